@@ -1,0 +1,1 @@
+"""Cages, binding and solvers."""

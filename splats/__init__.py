@@ -1,0 +1,8 @@
+"""Splats, cameras, their maths and their files."""
+
+from .binding import UNBOUND, Binding, Pose
+from .camera import Camera
+from .errors import JellysplatError
+from .splats import Splats
+
+__all__ = ["UNBOUND", "Binding", "Camera", "JellysplatError", "Pose", "Splats"]

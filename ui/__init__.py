@@ -1,0 +1,1 @@
+"""HUD, overlays and mouse tools. The only folder that imports imgui."""

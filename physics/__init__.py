@@ -1,1 +1,22 @@
-"""Cages, binding and solvers."""
+"""Cages, the binding of points to them, and the solvers that move them."""
+
+from .binding import bind
+from .cage import Cage
+from .lattice import Bounds, block_cage, box_cage
+from .material import PRESETS, Material
+from .solver import STEP, Hand, Solver
+from .springs import SpringSolver
+
+__all__ = [
+    "PRESETS",
+    "STEP",
+    "Bounds",
+    "Cage",
+    "Hand",
+    "Material",
+    "Solver",
+    "SpringSolver",
+    "bind",
+    "block_cage",
+    "box_cage",
+]

@@ -1,0 +1,122 @@
+"""A mesh of tetrahedra that carries splats."""
+
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..splats.arrays import Doubles, Ints
+from ..splats.binding import Pose
+from ..splats.errors import JellysplatError
+
+NO_NEIGHBOUR = -1
+
+_OPPOSITE_FACES = [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]]
+_FLAT = 1e-9
+"""A tetrahedron with less volume than this share of its extent cubed has no inside."""
+
+
+class Cage:
+    """Tetrahedra at rest. It never changes, so threads may share it."""
+
+    def __init__(self, vertices: ArrayLike, tets: ArrayLike) -> None:
+        """`vertices` is (v, 3); `tets` is (m, 4) vertex indices, in either orientation."""
+        self.vertices: Doubles = np.array(vertices, np.float64, order="C")
+        if self.vertices.shape[1:] != (3,) or not np.isfinite(self.vertices).all():
+            raise JellysplatError("a cage's vertices must be finite, with shape (v, 3)")
+        self.tets: Ints = _checked_tets(np.asarray(tets), len(self.vertices))
+        """(m, 4), reordered so that each has a positive volume."""
+
+        sides = self._sides(self.vertices)
+        volumes = np.linalg.det(sides) / 6
+        flat = np.abs(volumes) <= _FLAT * np.abs(sides).max(axis=(1, 2)) ** 3
+        if flat.any():
+            raise JellysplatError(f"tetrahedron {flat.argmax()} of the cage has no volume")
+        self.tets[volumes < 0] = self.tets[volumes < 0][:, [0, 1, 3, 2]]
+        self.volumes: Doubles = np.abs(volumes)
+        self.vertices.flags.writeable = False
+
+    @cached_property
+    def weight_gradients(self) -> Doubles:
+        """(m, 4, 3): the gradient of each barycentric weight at rest."""
+        inverses = np.linalg.inv(self._sides(self.vertices))
+        return np.concatenate([-inverses.sum(axis=1, keepdims=True), inverses], axis=1)
+
+    @cached_property
+    def vertex_volumes(self) -> Doubles:
+        """(v,): a quarter of the volume of the tetrahedra round each vertex."""
+        return np.bincount(self.tets.ravel(), self.volumes.repeat(4) / 4, len(self.vertices))
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """(m, 4): the tetrahedron across the face opposite each corner, or `NO_NEIGHBOUR`."""
+        faces = np.sort(self.tets[:, _OPPOSITE_FACES].reshape(-1, 3))
+        order = np.lexsort(faces.T)
+        twins = np.flatnonzero((faces[order[1:]] == faces[order[:-1]]).all(axis=1))
+        first, second = order[twins], order[twins + 1]
+        neighbours = np.full(len(faces), NO_NEIGHBOUR, np.int32)
+        neighbours[first], neighbours[second] = second // 4, first // 4
+        return neighbours.reshape(-1, 4)
+
+    @cached_property
+    def edges(self) -> Ints:
+        """(e, 2) vertex indices."""
+        return self._edges_of(self.tets)
+
+    @cached_property
+    def surface_edges(self) -> Ints:
+        """(e, 2): the edges of the faces that lie outside."""
+        return self._edges_of(self.tets[:, _OPPOSITE_FACES][self.neighbours == NO_NEIGHBOUR])
+
+    def volume_ratios(self, positions: ArrayLike) -> Doubles:
+        """(m,): each tetrahedron's volume over its volume at rest; negative if inverted."""
+        return np.linalg.det(self._sides(self._checked(positions))) / 6 / self.volumes
+
+    def pose(self, positions: ArrayLike) -> Pose:
+        """What a renderer needs to draw splats with the vertices at `positions` (v, 3)."""
+        positions = self._checked(positions)
+        slopes = (self._vertex_slopes @ (positions - self.vertices)).reshape(-1, 3, 3)
+        return Pose.from_gradients(self.vertices, positions, slopes.swapaxes(1, 2) + np.eye(3))
+
+    @cached_property
+    def _vertex_slopes(self) -> sparse.csr_array:
+        """(3v, v): from a value at each vertex to its gradient there, averaged by volume."""
+        count = len(self.vertices)
+        shares = self.volumes[:, None] / 4 / self.vertex_volumes[self.tets]
+        rows, columns, values = np.broadcast_arrays(
+            3 * self.tets[:, :, None, None] + np.arange(3),
+            self.tets[:, None, :, None],
+            shares[:, :, None, None] * self.weight_gradients[:, None],
+        )
+        entries = values.ravel(), (rows.ravel(), columns.ravel())
+        return sparse.csr_array(entries, shape=(3 * count, count))
+
+    def _checked(self, positions: ArrayLike) -> Doubles:
+        positions = np.asarray(positions, np.float64)
+        if positions.shape != self.vertices.shape:
+            raise JellysplatError(
+                f"this cage needs positions of shape {self.vertices.shape}, not {positions.shape}"
+            )
+        return positions
+
+    def _sides(self, positions: Doubles) -> Doubles:
+        """(m, 3, 3): the edges that leave each first corner, as columns."""
+        corners = positions[self.tets]
+        return (corners[:, 1:] - corners[:, :1]).swapaxes(1, 2)
+
+    def _edges_of(self, simplices: Ints) -> Ints:
+        ends = list(combinations(range(simplices.shape[1]), 2))
+        pairs = np.sort(simplices[:, ends].reshape(-1, 2)).astype(np.int64)
+        count = len(self.vertices)
+        keys = np.unique(pairs[:, 0] * count + pairs[:, 1])
+        return np.stack(np.divmod(keys, count), axis=1).astype(np.int32)
+
+
+def _checked_tets(tets: np.ndarray, vertex_count: int) -> Ints:
+    if tets.shape[1:] != (4,) or tets.dtype.kind not in "iu" or len(tets) == 0:
+        raise JellysplatError("a cage needs at least one tetrahedron, as four integers each")
+    if tets.min() < 0 or tets.max() >= vertex_count:
+        raise JellysplatError("a tetrahedron names a vertex that its cage does not have")
+    return np.array(tets, np.int32, order="C")

@@ -1,0 +1,47 @@
+"""What an elastic body is made of."""
+
+import math
+from dataclasses import dataclass
+
+from ..splats.errors import JellysplatError
+
+
+@dataclass(frozen=True)
+class Material:
+    """An isotropic elastic material, in SI units."""
+
+    young: float
+    """Young's modulus, Pa."""
+    poisson: float = 0.3
+    density: float = 1000
+    """kg/m³."""
+    damping: float = 0
+    """1/s: how fast velocity decays, apart from that of a free body as a whole."""
+    viscosity: float = 0
+    """Seconds: stress leads strain by this long, which calms fast ripples and spares slow sway."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.young < math.inf and 0 < self.density < math.inf):
+            raise JellysplatError("a material's young and density must be positive")
+        if not 0 <= self.poisson < 0.5:
+            raise JellysplatError("a material's poisson must be at least 0 and under 0.5")
+        if not (0 <= self.damping < math.inf and 0 <= self.viscosity < math.inf):
+            raise JellysplatError("a material's damping and viscosity must be zero or more")
+
+    @property
+    def shear(self) -> float:
+        """Lamé's μ, Pa."""
+        return self.young / (2 * (1 + self.poisson))
+
+    @property
+    def lame_ratio(self) -> float:
+        """Lamé's λ over μ."""
+        return 2 * self.poisson / (1 - 2 * self.poisson)
+
+
+PRESETS = {
+    "jelly": Material(young=400e3, poisson=0.45, damping=1.8, viscosity=1e-4),
+    "plush": Material(young=200e3, poisson=0.47, damping=7.5, viscosity=2e-4),
+    "rubber": Material(young=1600e3, poisson=0.42, damping=3.7, viscosity=5e-5),
+}
+"""Made for a body one metre long."""

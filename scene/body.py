@@ -1,0 +1,361 @@
+"""One soft body, in the frame of `Splats.positions`."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..physics import PRESETS, STEP, Solver, SpringSolver
+from ..splats import UNBOUND, Binding, JellysplatError, Pose, Splats
+from ..splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from .body_rig import DEFAULT_RESOLUTION, KINDS, RESOLUTION_RANGE, Rig
+from .body_touch import Grab, touch
+
+__all__ = [
+    "DAMPING_RANGE",
+    "DEFAULT_RESOLUTION",
+    "KINDS",
+    "RESOLUTION_RANGE",
+    "STIFFNESS_RANGE",
+    "Body",
+    "joint_binding",
+    "joint_pose",
+]
+
+STIFFNESS_RANGE = (10.0, 500.0)
+DAMPING_RANGE = (0.5, 0.99)
+
+_DEFAULT_PRESET = "jelly"
+_DEFAULT_STIFFNESS = 180.0
+_BOX_DAMPING = 0.92
+_GRAVITY = 9.81
+
+# Lengths below are in body lengths.
+_FINGER = 0.15
+_JIGGLE_SPEED = 1.5
+_STILL = 3e-4
+"""A body sleeps when no vertex has strayed this far for `_STILL_STEPS`."""
+_STILL_STEPS = 30
+
+# A vertex's pin is one of these, or `_USER` plus the vertex that marks the user's pin.
+_FREE, _BASE, _USER = 0, 1, 2
+
+
+class Body:
+    """A rig in motion. Solvers see it one metre long, so a capture's units do not matter."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self.kind, self.resolution, self.members = rig.kind, rig.resolution, rig.members
+        self.up, self.size, self.cage = rig.up, rig.size, rig.cage
+        self._stiffness = _DEFAULT_STIFFNESS
+        self._preset = _DEFAULT_PRESET
+        self._damping = _BOX_DAMPING if rig.kind == "box" else _preset_damping(self._preset)
+        self._springs = SpringSolver(rig.standard_cage)
+        self.reset()
+
+    @classmethod
+    def build(
+        cls,
+        splats: Splats,
+        members: ArrayLike,
+        up: ArrayLike,
+        *,
+        kind: str = "fitted",
+        resolution: int = DEFAULT_RESOLUTION,
+    ) -> "Body":
+        """Cage the splats whose indices (or mask) are `members`. Any thread may do this."""
+        return cls(Rig.build(splats, members, up, "box" if kind == "fitted" else kind, resolution))
+
+    @property
+    def preset(self) -> str:
+        """A name in `PRESETS`. Setting it also sets `damping`."""
+        return self._preset
+
+    @preset.setter
+    def preset(self, name: str) -> None:
+        if name not in PRESETS:
+            raise JellysplatError(f"the materials are {', '.join(PRESETS)}; not {name!r}")
+        self._preset, self.damping = name, _preset_damping(name)
+
+    @property
+    def stiffness(self) -> float:
+        """The springs' N/m; an elastic body has its preset's modulus at 180."""
+        return self._stiffness
+
+    @stiffness.setter
+    def stiffness(self, value: float) -> None:
+        self._stiffness = _within("stiffness", value, STIFFNESS_RANGE)
+        self._wake()
+
+    @property
+    def damping(self) -> float:
+        """The share of its speed that a wobble keeps over a step."""
+        return self._damping
+
+    @damping.setter
+    def damping(self, value: float) -> None:
+        self._damping = _within("damping", value, DAMPING_RANGE)
+        self._wake()
+
+    @property
+    def edges(self) -> Ints:
+        return self.rig.edges
+
+    @property
+    def handles(self) -> Indices:
+        return self.rig.handles
+
+    @property
+    def pinned(self) -> Mask:
+        return self._pins != _FREE
+
+    @property
+    def pin_markers(self) -> Indices:
+        """One vertex for each of the user's pins."""
+        return np.unique(self._pins[self._pins >= _USER]) - _USER
+
+    @property
+    def at_rest(self) -> bool:
+        return np.array_equal(self._solver.positions, self._solver.cage.vertices)
+
+    @property
+    def dropped(self) -> bool:
+        return self._floor is not None
+
+    @property
+    def grabbed(self) -> bool:
+        return self._grab is not None
+
+    @property
+    def hand(self) -> Doubles | None:
+        return None if self._grab is None else self._grab.point * self.size
+
+    def step(self) -> None:
+        """Advance by `STEP`."""
+        if self.asleep:
+            return
+        solver = self._configured_solver()
+        solver.step()
+        if np.abs(solver.positions - self._still_at).max() > _STILL:
+            self._still_at, self._still_steps = solver.positions, 0
+        self._still_steps += 1
+        if self._still_steps >= _STILL_STEPS:
+            self._sleep()
+        self._publish()
+
+    def reset(self) -> None:
+        """Back to the rest shape, with the base pinned and no gravity."""
+        self._solver: Solver = self._springs
+        self._solver.positions = self._solver.cage.vertices.copy()
+        self._pins: Indices = np.where(self.rig.base, _BASE, _FREE)
+        self._floor: float | None = None
+        self._grab: Grab | None = None
+        self._wake()
+        self._sleep()
+        self._publish()
+
+    def drop(self, floor: float | None = None, toss: float = 0.3) -> None:
+        """Unpin the body and let it fall, after a hop of `toss` times its size.
+
+        `floor` is a height along `up`. It is never above where the body stood.
+        """
+        base = float((self.cage.vertices @ self.up).min())
+        self._floor = base if floor is None else min(base, _finite("floor", floor))
+        self.unpin_all()
+        self.push(self.up * self.size * math.sqrt(2 * _GRAVITY * _within("toss", toss, (0, 10))))
+
+    def jiggle(self, strength: float = 1) -> None:
+        """An impulse away from the middle."""
+        arms = self._solver.positions - self._solver.positions.mean(axis=0)
+        self._kick(arms * (_JIGGLE_SPEED * _finite("strength", strength) / np.abs(arms).max()))
+
+    def push(
+        self, velocity: ArrayLike, point: ArrayLike | None = None, radius: float | None = None
+    ) -> None:
+        """Add `velocity` to the whole body, or softly round `point`."""
+        falloff = np.ones(len(self._pins)) if point is None else self._touch(point, radius)
+        self._kick(np.outer(falloff, self._standard(velocity)))
+
+    def grab(self, point: ArrayLike, radius: float | None = None) -> None:
+        """Take hold of the surface at `point`, in the current pose."""
+        self._take(self._touch(point, radius), self._standard(point))
+
+    def grab_handle(self, vertex: int) -> None:
+        if not 0 <= vertex < len(self._pins):
+            raise JellysplatError(f"the cage has no vertex {vertex}")
+        if self.kind == "box":
+            falloff = (np.arange(len(self._pins)) == vertex).astype(np.float64)
+        else:
+            falloff = self._touch(self.positions[vertex], None)
+        self._take(falloff, self._solver.positions[vertex])
+
+    def move_hand(self, point: ArrayLike) -> None:
+        if self._grab is not None:
+            point = self._standard(point)
+            if not np.array_equal(point, self._grab.point):
+                self._grab.point = point
+                self._wake()
+
+    def release(self) -> None:
+        """Let go, keeping the hand's speed."""
+        if self._grab is not None:
+            self._solver.velocities = self._grab.thrown(self._solver.velocities)
+            self._grab = None
+            self._wake()
+
+    def hold(self) -> None:
+        """Let go, leaving what was held pinned where it is."""
+        if self._grab is not None:
+            self._pin(self._grab.falloff)
+            self._grab = None
+
+    def pin(self, point: ArrayLike, radius: float | None = None) -> None:
+        self._pin(self._touch(point, radius))
+
+    def unpin(self, point: ArrayLike, radius: float | None = None) -> bool:
+        """Remove the user's pins near `point`, or else free the base there. False if neither."""
+        near = self._touch(point, radius) > 0
+        if self._lift_user_pins(near):
+            return True
+        freed = near & self.pinned
+        self._set_pins(freed, _FREE)
+        return bool(freed.any())
+
+    def unpin_all(self) -> None:
+        self._set_pins(self.pinned, _FREE)
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """Everything but the hand, as plain arrays that must not be written to."""
+        return self.rig.to_arrays() | {
+            "preset": np.array(self._preset),
+            "stiffness": np.array(self._stiffness),
+            "damping": np.array(self._damping),
+            "pins": self._pins,
+            "floor": np.array([] if self._floor is None else [self._floor]),
+            "positions": self._solver.positions,
+            "velocities": self._solver.velocities,
+            "asleep": np.array(self.asleep and not self.grabbed),
+        }
+
+    @classmethod
+    def restore(cls, snapshot: Mapping[str, np.ndarray]) -> "Body":
+        try:
+            body = cls(Rig.from_arrays(snapshot))
+            body._restore_state(snapshot)
+        except KeyError as missing:
+            raise JellysplatError(f"a saved body lacks its {missing}") from None
+        except (TypeError, ValueError) as error:
+            raise JellysplatError(f"a saved body is damaged: {error}") from None
+        return body
+
+    def _restore_state(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        self.preset = str(snapshot["preset"])
+        self.stiffness, self.damping = float(snapshot["stiffness"]), float(snapshot["damping"])
+        count = len(self._pins)
+        self._pins = np.asarray(snapshot["pins"], np.int64).reshape(count)
+        motion = np.array([snapshot["positions"], snapshot["velocities"]], np.float64)
+        if not np.isfinite(motion).all() or self._pins.max() >= _USER + count:
+            raise ValueError("its motion or its pins are out of range")
+        if snapshot["floor"].size:
+            self._floor = _finite("floor", snapshot["floor"].item())
+        self._solver.positions, self._solver.velocities = motion.reshape(2, count, 3)
+        self._wake()
+        self.asleep = bool(snapshot["asleep"])
+        self._publish()
+
+    def _configured_solver(self) -> Solver:
+        self._springs.stiffness, self._springs.retention = self._stiffness, self._damping
+        self._solver.pinned = self.pinned
+        self._solver.hand = None if self._grab is None else self._grab.advance()
+        return self._solver
+
+    def _publish(self) -> None:
+        moved = self._solver.positions - self._solver.cage.vertices
+        self.positions: Floats = (self.cage.vertices + moved * self.size).astype(np.float32)
+        """(v, 3); a new array after each change."""
+
+    def _wake(self) -> None:
+        self.asleep = False
+        self._still_at, self._still_steps = self._solver.positions, 0
+
+    def _sleep(self) -> None:
+        solver = self._solver
+        self.asleep = True
+        solver.velocities = np.zeros_like(solver.velocities)
+        if np.abs(solver.positions - solver.cage.vertices).max() < 2 * _STILL:
+            solver.positions = solver.cage.vertices.copy()
+
+    def _kick(self, velocities: Doubles) -> None:
+        self._solver.velocities = self._solver.velocities + velocities
+        self._wake()
+
+    def _standard(self, vector: ArrayLike) -> Doubles:
+        vector = np.asarray(vector, np.float64)
+        if vector.shape != (3,) or not np.isfinite(vector).all():
+            raise JellysplatError("a point or a velocity is three finite numbers")
+        return vector / self.size
+
+    def _touch(self, point: ArrayLike, radius: float | None) -> Doubles:
+        reach = _FINGER if radius is None else _finite("radius", radius) / self.size
+        return touch(self.rig, self._solver.positions, self._standard(point), reach)
+
+    def _take(self, falloff: Doubles, point: Doubles) -> None:
+        self._lift_user_pins(falloff > 0.5)
+        self._grab = Grab(falloff, self._solver.positions, point)
+        self._wake()
+
+    def _pin(self, falloff: Doubles) -> None:
+        self._set_pins((falloff > 0.25) & (self._pins != _BASE), _USER + int(falloff.argmax()))
+
+    def _lift_user_pins(self, near: Mask) -> bool:
+        lifted = np.isin(self._pins, self._pins[near & (self._pins >= _USER)])
+        self._set_pins(lifted, _FREE)
+        return bool(lifted.any())
+
+    def _set_pins(self, vertices: Mask, pin: int) -> None:
+        self._pins = np.where(vertices, pin, self._pins)
+        self._wake()
+
+
+def joint_binding(bodies: Sequence[Body], splat_count: int) -> Binding:
+    """The binding of a whole scene. A splat in several bodies follows the last."""
+    tet_of_splat = np.full(splat_count, UNBOUND, np.int32)
+    weights = np.zeros((splat_count, 4), np.float32)
+    tets, tet_count, vertex_count = [np.empty((0, 4), np.int32)], 0, 0
+    for body in bodies:
+        if body.members.max(initial=-1) >= splat_count:
+            raise JellysplatError("a body names a splat that the scene does not have")
+        tet_of_splat[body.members] = body.rig.binding.tet_of_splat + tet_count
+        weights[body.members] = body.rig.binding.weights
+        tets.append(body.cage.tets + vertex_count)
+        tet_count += len(body.cage.tets)
+        vertex_count += len(body.cage.vertices)
+    return Binding(np.concatenate(tets), tet_of_splat, weights, vertex_count)
+
+
+def joint_pose(bodies: Sequence[Body], positions: Sequence[ArrayLike]) -> Pose:
+    """The pose that goes with `joint_binding`, with each body's vertices at its `positions`."""
+    poses = [body.cage.pose(at) for body, at in zip(bodies, positions, strict=True)]
+    return Pose(
+        np.concatenate([np.empty((0, 3), np.float32), *(pose.vertices for pose in poses)]),
+        np.concatenate([np.empty((0, 3, 4), np.float32), *(pose.maps for pose in poses)]),
+    )
+
+
+def _preset_damping(name: str) -> float:
+    return round(math.exp(-PRESETS[name].damping * STEP), 3)
+
+
+def _within(name: str, value: float, limits: tuple[float, float]) -> float:
+    # A slider's float32 may miss a limit by a rounding step.
+    if not limits[0] - 1e-6 <= value <= limits[1] + 1e-6:
+        raise JellysplatError(f"{name} runs from {limits[0]:g} to {limits[1]:g}, not {value:g}")
+    return min(max(float(value), limits[0]), limits[1])
+
+
+def _finite(name: str, value: float) -> float:
+    if not math.isfinite(value):
+        raise JellysplatError(f"{name} must be a finite number")
+    return float(value)

@@ -47,6 +47,6 @@ def _fingerprint(folder: Path) -> str:
     digest = hashlib.sha256(str(getattr(config, "BOUNDSCHECK")).encode())  # noqa: B009
     for path in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
         source = path.read_bytes()
-        if b"@inline" in source or b"@intrinsic" in source:
+        if b"@inline" in source or b"llvmlite" in source:
             digest.update(source)
     return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Deforming and drawing splats, behind one interface."""

@@ -1,0 +1,47 @@
+"""Small vector and transcendental helpers. They work on `Lanes`; the first three on floats too."""
+
+from .jit import inline
+from .lanes import Lanes, bits_of, floor, from_bits, maximum, minimum, to_floats, to_ints
+
+Vector = tuple[Lanes, Lanes, Lanes]
+Matrix = tuple[Vector, Vector, Vector]
+"""Three rows."""
+
+
+@inline
+def dot(a: Vector, b: Vector) -> Lanes:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def row_times(row: Vector, m: Matrix) -> Vector:
+    return (
+        row[0] * m[0][0] + row[1] * m[1][0] + row[2] * m[2][0],
+        row[0] * m[0][1] + row[1] * m[1][1] + row[2] * m[2][1],
+        row[0] * m[0][2] + row[1] * m[1][2] + row[2] * m[2][2],
+    )
+
+
+@inline
+def exp2(power: Lanes) -> Lanes:
+    """2^power to about 3e-6; the power is clamped to float32's range."""
+    power = minimum(maximum(power, -126.0), 126.0)
+    whole = floor(power + 0.5)
+    x = (power - whole) * 0.69314718
+    series = 1.0 + x * (1.0 + x * (0.5 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
+    return series * from_bits((to_ints(whole) + 127) << 23)
+
+
+@inline
+def log2(value: Lanes) -> Lanes:
+    """The logarithm of a positive value to about 2e-6; -127 for zero."""
+    bits = bits_of(value)
+    whole = (bits - 0x3F3504F3) >> 23  # The constant is √½, so the rest lies in [√½, √2).
+    rest = from_bits(bits - (whole << 23))
+    x = (rest - 1.0) / (rest + 1.0)
+    return to_floats(whole) + x * (2.88539008 + x * x * (0.96179669 + x * x * 0.58))

@@ -1,0 +1,231 @@
+"""Slow edits, each split into a pure part for a worker thread and a quick part for the scene."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..splats import Camera, JellysplatError, Splats
+from ..splats.arrays import Mask
+from ..splats.errors import notices
+from .body import DEFAULT_RESOLUTION, Body
+from .document import SelectMode
+from .orbit import Vector, up_direction
+from .scene import Scene, Wish
+
+Result = TypeVar("Result")
+
+# Sharing more than this part of the smaller one, a new body is a correction of an old one.
+_SAME_OBJECT_OVERLAP = 0.25
+
+
+@dataclass(frozen=True)
+class Job(Generic[Result]):
+    """Either part may raise `JellysplatError`, and then the scene is as it was."""
+
+    label: str
+    compute: Callable[[], Result]
+    """For any thread: it reads only what was captured when the job was made."""
+    apply: Callable[[Result], None]
+    """For the scene's own thread."""
+
+    def run(self) -> None:
+        self.apply(self.compute())
+
+
+def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> Mask:
+    """The splats that `wish` names."""
+    if isinstance(wish.subject, str) and wish.subject == "all":
+        return np.ones(len(splats), bool)
+    if not isinstance(wish.subject, str) and wish.subject.dtype == bool:
+        return wish.subject.astype(bool)
+    from .picking import nearest_splat
+    from .subject import find_subject, object_at
+
+    if isinstance(wish.subject, str):
+        return find_subject(splats, up, hidden=hidden)
+    splat = nearest_splat(splats, wish.subject - splats.origin, hidden=hidden)
+    if splat is None:
+        raise JellysplatError("there is no solid splat to take as the subject")
+    return object_at(splats, splat, up, hidden=hidden)
+
+
+def first_body(scene: Scene) -> Job[tuple[Mask, Body]] | None:
+    """Grant `scene.wish`, if it has one, and frame the subject unless the view has been moved."""
+    wish, view = scene.wish, scene.view
+    if wish is None:
+        return None
+
+    def apply(result: tuple[Mask, Body]) -> None:
+        subject, body = result
+        if scene.view == view:
+            scene.frame(subject)
+        if scene.bodies:
+            return
+        if scene.history.undo_label or scene.history.redo_label:
+            scene.edit("Make soft body", bodies=(body,), wished_subject=True)
+        else:
+            scene.configure(bodies=(body,), wished_subject=True)
+
+    return Job("Finding the subject", _granting(scene, wish, scene.up), apply)
+
+
+def soften(
+    scene: Scene, mask: Mask | None, *, cage: str = "fitted", resolution: int = DEFAULT_RESOLUTION
+) -> Job[Body]:
+    """Make these splats, or the subject, a body. It replaces any body that is the same object."""
+    splats, up, bodies, visible = scene.splats, scene.up, scene.bodies, scene.visible
+    wish = (scene.wish or Wish()) if mask is None else Wish(scene.checked(mask))
+
+    def compute() -> Body:
+        members = subject_of(splats, wish, up, ~visible) & visible
+        count = members.sum()
+        for other in bodies:
+            if members[other.members].sum() <= _SAME_OBJECT_OVERLAP * min(
+                count, len(other.members)
+            ):
+                members[other.members] = False
+        return Body.build(splats, np.flatnonzero(members), up, kind=cage, resolution=resolution)
+
+    def apply(body: Body) -> None:
+        others = [old for old in scene.bodies if not np.isin(old.members, body.members).any()]
+        nothing = np.zeros(len(splats), bool)
+        scene.edit("Make soft body", bodies=(*others, body), selected=nothing, wished_subject=False)
+
+    return Job("Fitting a cage", compute, apply)
+
+
+def refit(
+    scene: Scene, body: Body, *, cage: str | None = None, resolution: int | None = None
+) -> Job[Body]:
+    """Give a body another kind of cage, or another resolution. It keeps its material."""
+    splats, up, visible = scene.splats, scene.up, ~scene.state.deleted
+
+    def apply(new: Body) -> None:
+        if body not in scene.bodies:
+            raise JellysplatError("the body changed while its new cage was being fitted")
+        _copy_material(body, new)
+        scene.edit("Change cage", bodies=tuple(new if old is body else old for old in scene.bodies))
+
+    return Job(
+        "Fitting a cage", lambda: _refitted(splats, body, up, visible, cage, resolution), apply
+    )
+
+
+def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tuple[Body, ...]]]:
+    """Choose the up direction or, with None, level the scene to its ground.
+
+    Bodies stand on their lowest cells, so they get new cages. A subject that was found
+    automatically is looked for again, since what it stands on has changed.
+    """
+    splats, state, hidden = scene.splats, scene.state, ~scene.visible
+    chosen = None if up is None else up_direction(up)
+    wish = scene.wish if state.wished_subject and len(state.bodies) == 1 else None
+
+    def compute() -> tuple[Vector, tuple[Body, ...]]:
+        up = chosen or _ground_normal(splats, state.up, hidden)
+        subject = None if wish is None else subject_of(splats, wish, up, hidden)
+        return up, tuple(
+            _refitted(splats, body, up, ~state.deleted, subject=subject) for body in state.bodies
+        )
+
+    def apply(result: tuple[Vector, tuple[Body, ...]]) -> None:
+        up, bodies = result
+        if scene.bodies != state.bodies:
+            raise JellysplatError("the bodies changed while the scene was being stood up")
+        for old, new in zip(state.bodies, bodies, strict=True):
+            _copy_material(old, new)
+        scene.edit("Level" if chosen is None else "Up axis", up=up, bodies=bodies)
+        if chosen is not None:
+            scene.frame()
+
+    return Job("Standing the scene up", compute, apply)
+
+
+def select_object(
+    scene: Scene, camera: Camera, x: float, y: float, mode: SelectMode = "replace"
+) -> Job[Mask]:
+    """Select the object at a pixel, without the surface that it stands on."""
+    moment, up = scene.moment, scene.up
+
+    def compute() -> Mask:
+        from .subject import object_at
+
+        hit = moment.pick(camera, x, y)
+        if hit is None:
+            return np.zeros(len(moment.splats), bool)
+        return object_at(moment.splats, hit.splat, up, hidden=moment.look.hidden)
+
+    return Job("Selecting", compute, lambda mask: scene.select(mask, mode))
+
+
+def select_region(
+    scene: Scene,
+    camera: Camera,
+    region: Mask,
+    mode: SelectMode = "replace",
+    *,
+    through: bool = False,
+) -> Job[Mask]:
+    """Select what is seen in a (height, width) region of pixels, or all that lies behind it."""
+    moment = scene.moment
+
+    def compute() -> Mask:
+        from .selection import splats_in_region
+
+        look = moment.look
+        return splats_in_region(
+            moment.splats,
+            camera,
+            region,
+            through=through,
+            binding=look.binding,
+            pose=moment.pose,
+            hidden=look.hidden,
+        )
+
+    return Job("Selecting", compute, lambda mask: scene.select(mask, mode))
+
+
+def _granting(scene: Scene, wish: Wish, up: Vector) -> Callable[[], tuple[Mask, Body]]:
+    splats, visible = scene.splats, scene.visible
+
+    def compute() -> tuple[Mask, Body]:
+        subject = subject_of(splats, wish, up, ~visible) & visible
+        members = np.flatnonzero(subject)
+        return subject, Body.build(splats, members, up, kind=wish.cage, resolution=wish.resolution)
+
+    return compute
+
+
+def _refitted(
+    splats: Splats,
+    body: Body,
+    up: Vector,
+    kept: Mask,
+    cage: str | None = None,
+    resolution: int | None = None,
+    *,
+    subject: Mask | None = None,
+) -> Body:
+    members = body.members if subject is None else np.flatnonzero(subject)
+    kind, resolution = cage or body.kind, resolution or body.resolution
+    return Body.build(splats, members[kept[members]], up, kind=kind, resolution=resolution)
+
+
+def _copy_material(old: Body, new: Body) -> None:
+    new.preset = old.preset
+    new.stiffness, new.damping = old.stiffness, old.damping
+    if len(old.pin_markers):
+        notices.warning("the new cage has none of the old one's pins; undo brings them back")
+
+
+def _ground_normal(splats: Splats, up: Vector, hidden: Mask) -> Vector:
+    from .ground import find_ground
+
+    ground = find_ground(splats, up, hidden=hidden)
+    if ground is None:
+        raise JellysplatError("found no flat ground to level the scene to; choose the up axis")
+    return up_direction(ground.normal)

@@ -1,1 +1,20 @@
-"""What is being played with."""
+"""What is being played with: splats, bodies, selection, takes and undo. No window, no GL."""
+
+from .body import Body
+from .opening import open_scene
+from .orbit import Orbit
+from .project import PROJECT_SUFFIX, save_project
+from .scene import Scene
+from .script import Script
+from .take import Take
+
+__all__ = [
+    "PROJECT_SUFFIX",
+    "Body",
+    "Orbit",
+    "Scene",
+    "Script",
+    "Take",
+    "open_scene",
+    "save_project",
+]

@@ -14,7 +14,7 @@ class History(Generic[Record]):
     def __init__(self) -> None:
         self._past: deque[tuple[str, Record, int]] = deque(maxlen=_DEPTH)
         self._future: deque[tuple[str, Record, int]] = deque()
-        self._version = self._newest_version = self._saved_version = 0
+        self.version = self._newest_version = self._saved_version = 0
         self._merging = False
 
     @property
@@ -28,23 +28,23 @@ class History(Generic[Record]):
     @property
     def dirty(self) -> bool:
         """Whether the present state differs from the one last saved or opened."""
-        return self._version != self._saved_version
+        return self.version != self._saved_version
 
     def push(self, label: str, before: Record, *, merge: bool = False) -> None:
         """Note an edit. Until `seal`, a run of merging edits with one label is undone as one."""
         if not (merge and self._merging and label == self.undo_label):
-            self._past.append((label, before, self._version))
+            self._past.append((label, before, self.version))
         self._future.clear()
-        self._version = self._newest_version = self._newest_version + 1
+        self.version = self._newest_version = self._newest_version + 1
         self._merging = merge
 
     def seal(self) -> None:
         """End a run of merging edits, as when a slider is let go."""
         self._merging = False
 
-    def mark_saved(self) -> None:
-        self._saved_version = self._version
-        self.seal()
+    def mark_saved(self, version: int) -> None:
+        """`version` is as it was when saving began: edits may have been made since."""
+        self._saved_version = version
 
     def travel(self, present: Record, *, back: bool) -> Record | None:
         """Trade the present state for the one before or after it, if there is one."""
@@ -52,7 +52,7 @@ class History(Generic[Record]):
         if not source:
             return None
         label, record, version = source.pop()
-        destination.append((label, present, self._version))
-        self._version = version
+        destination.append((label, present, self.version))
+        self.version = version
         self.seal()
         return record

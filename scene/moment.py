@@ -1,6 +1,7 @@
 """Everything that one picture shows, frozen so that any thread may use it."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -58,6 +59,7 @@ class Moment:
     view: Orbit
     look: Look
     shape: Shape
+    input_files: tuple[Path, ...]
 
     @property
     def pose(self) -> Pose | None:

@@ -44,7 +44,9 @@ def up_direction(up: str | ArrayLike) -> Vector:
     direction = np.array(vector(up, "up"))
     if not direction.any():
         raise JellysplatError("up must not be zero")
-    return vector(direction / np.linalg.norm(direction))
+    length = np.linalg.norm(direction)
+    # Dividing again would change the last digits of a direction that was saved.
+    return vector(direction if math.isclose(length, 1) else direction / length)
 
 
 @dataclass(frozen=True)

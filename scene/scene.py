@@ -48,6 +48,8 @@ class Scene(Document):
         super().__init__(splats, up)
         self.sources: tuple[Path, ...] | None = None
         """The capture's files: empty for the built-in scene, None for splats made in memory."""
+        self.input_files: tuple[Path, ...] = ()
+        """Every file that was read for the capture. Nothing is ever written to them."""
         self.project_path: Path | None = None
         self.cameras: tuple[Camera, ...] = ()
         self.wish: Wish | None = None
@@ -147,6 +149,18 @@ class Scene(Document):
         distances = np.linalg.norm(self.shape.vertices - np.array(vector(point)), axis=1)
         return self._motion.cages.owner_of(int(distances.argmin()))[0]
 
+    def extremity(self, body: Body, direction: ArrayLike) -> Doubles:
+        """The point of a body, as it is posed, that lies furthest in a direction. Fluff aside."""
+        from ..splats.deform import deformed_positions
+
+        shape, points = self.shape, self.splats.positions
+        if shape.cages.binding is not None and shape.pose is not None:
+            points = deformed_positions(points, shape.cages.binding, shape.pose)
+        opacities = self.splats.opacities[body.members]
+        points = points[body.members[opacities >= np.median(opacities)]]
+        order = np.argsort(points @ np.array(vector(direction, "a direction")))
+        return points[order[-1 - len(order) // 500]].astype(np.float64)
+
     def surface_at(self, camera: Camera, x: float, y: float) -> tuple[Doubles, Body | None] | None:
         """The point seen at a pixel, in the current pose, and the body that it belongs to."""
         hit = self.moment.pick(camera, x, y)
@@ -222,7 +236,7 @@ class Scene(Document):
             self._look_state = self.state
         if self._look.binding is not shape.cages.binding:
             self._look = replace(self._look, binding=shape.cages.binding)
-        return Moment(self.splats, view, self._look, shape)
+        return Moment(self.splats, view, self._look, shape, self.input_files)
 
     def _cut_recording(self, reason: str) -> None:
         if take := self.stop_recording():

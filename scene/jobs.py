@@ -54,13 +54,13 @@ def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> M
 
 def first_body(scene: Scene) -> Job[tuple[Mask, Body]] | None:
     """Grant `scene.wish`, if it has one, and frame the subject unless the view has been moved."""
-    wish, view = scene.wish, scene.view
+    wish = scene.wish
     if wish is None or scene.project_path is not None:
         return None
 
     def apply(result: tuple[Mask, Body]) -> None:
         subject, body = result
-        if scene.view == view:
+        if scene.view == scene.opening_view:
             scene.frame(subject)
         if scene.bodies:
             return

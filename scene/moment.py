@@ -11,7 +11,7 @@ from ..splats.arrays import Mask
 from .body import Body
 from .cages import Shape
 from .document import State
-from .orbit import Orbit, Vector
+from .orbit import DEFAULT_UP, Orbit, Vector
 
 if TYPE_CHECKING:
     from ..kernels import Renderer
@@ -39,6 +39,9 @@ class Look:
             selected = _unless_empty(new.selected)
         settings = (new.background, new.antialiased, new.opacity_follows_volume)
         return Look(self.binding, hidden, selected, *settings)
+
+    def unselected(self) -> "Look":
+        return replace(self, selected=None)
 
     def apply(self, renderer: "Renderer", *, since: "Look | None" = None) -> None:
         """Bring up to date a renderer that was last given `since`, sending only what differs."""
@@ -84,7 +87,8 @@ class Moment:
             raise JellysplatError("there is nothing to export: every splat is hidden or deleted")
         if binding is not None and self.pose is not None:
             splats = posed(splats, binding, self.pose)
-        splats = replace(splats, antialiased=self.look.antialiased)
+        up = splats.up if self.view.up == (splats.up or DEFAULT_UP) else self.view.up
+        splats = replace(splats, antialiased=self.look.antialiased, up=up)
         return splats if kept.all() else splats.subset(kept)
 
 

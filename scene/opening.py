@@ -31,6 +31,7 @@ def open_scene(
     if not projects:
         scene = _open_capture(captures, up, progress)
         _look_from_first_camera(scene, captures)
+        scene.opening_view = scene.view
         return scene
     scene = _open_project(projects[0], captures, progress)
     if up is not None:

@@ -64,6 +64,8 @@ class Scene(Document):
         self._look_state = self.state
         self._look = Look(None, None, None, (0, 0, 0), splats.antialiased, True)
         self.frame()
+        self.opening_view: Orbit | None = None
+        """A first guess. While the view equals it, finding the subject frames the subject."""
 
     @property
     def moment(self) -> Moment:

@@ -51,6 +51,10 @@ class Script:
         """Take hold of the nearest body around `point`."""
         return self.call(lambda: self.scene.grab(point, radius=radius), at=at)
 
+    def grab_handle(self, vertex: int, *, at: float = 0) -> Self:
+        """Take hold of a cage by one of `scene.shape.cages.handles`."""
+        return self.call(lambda: self.scene.grab_handle(vertex), at=at)
+
     def drag(self, by: ArrayLike, *, at: float = 0, seconds: float) -> Self:
         """Move the hand, starting and stopping gently."""
         offset = np.array(vector(by, "a drag"))

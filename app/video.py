@@ -1,0 +1,70 @@
+"""MP4 and GIF, through an ffmpeg process that reads raw frames from a pipe."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..splats.arrays import Bytes
+
+Feed = Callable[[Bytes], object]
+
+_H264 = (
+    "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p "
+    "-c:v libx264 -preset veryfast -crf 17 -movflags +faststart "
+    "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709 -f mp4"
+)
+# An ordered dither stays put from frame to frame: it neither shimmers nor bloats the file.
+_GIF = "-i palette -lavfi paletteuse=dither=bayer:bayer_scale=4 -loop 0 -f gif"
+_PALETTE = "-vf palettegen -c:v png -f image2pipe"
+
+
+@contextmanager
+def mp4(path: Path, size: tuple[int, int], fps: float) -> Iterator[Feed]:
+    """Both sides of `size` must be even. `path` lies in a folder of its own."""
+    with _ffmpeg(path, size, fps, _H264) as feed:
+        yield feed
+
+
+@contextmanager
+def gif(path: Path, size: tuple[int, int], fps: float, samples: Sequence[Bytes]) -> Iterator[Feed]:
+    """The palette comes from a few `samples`: taking it from every frame means holding them all."""
+    height, width, _ = samples[0].shape
+    with _ffmpeg(path.with_name("palette"), (width, height), fps, _PALETTE) as feed:
+        for sample in samples:
+            feed(sample)
+    with _ffmpeg(path, size, fps, _GIF) as feed:
+        yield feed
+
+
+@contextmanager
+def _ffmpeg(path: Path, size: tuple[int, int], fps: float, options: str) -> Iterator[Feed]:
+    """ffmpeg works in `path`'s folder under a fixed name, so it never has to parse the user's.
+
+    If this process is killed, the pipe closes and ffmpeg ends by itself.
+    """
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps} -i -"
+    arguments = f"-v error -xerror {source} {options} output".split()
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(
+        [get_ffmpeg_exe(), *arguments], stdin=pipe, stdout=pipe, stderr=pipe, cwd=path.parent
+    )
+    assert process.stdin is not None
+    write = process.stdin.write
+    try:
+        # A broken pipe means that ffmpeg gave up, and what it said is the better message.
+        with suppress(BrokenPipeError):
+            yield lambda picture: write(np.ascontiguousarray(picture).data)
+        complaint = process.communicate()[1].decode(errors="replace").strip()
+    except BaseException:
+        process.kill()
+        process.communicate()
+        raise
+    if process.returncode or complaint:
+        cause = complaint.partition("\n")[0].rpartition(": ")[2]
+        raise OSError(cause or f"ffmpeg stopped with status {process.returncode}")
+    path.with_name("output").rename(path)

@@ -210,6 +210,14 @@ def store(builder: Builder, array: _Argument, index: _Argument, lanes: _Argument
     builder.store(lanes.value, array.pointer(index.integers(), lanes.kind.ir_type), align=4)
 
 
+@_operation(types.none, None, None, types.int64)
+def store_word(builder: Builder, array: _Argument, index: _Argument, word: Value) -> None:
+    """`store_word(array, index, word)`: write eight elements of a uint8 array at once."""
+    eight_bytes = ir.VectorType(ir.IntType(8), 8)
+    address = array.pointer(index.integers(), eight_bytes)
+    builder.store(builder.bitcast(word, eight_bytes), address, align=1)
+
+
 def _transpose_quads(builder: Builder, vectors: Sequence[Value]) -> list[Value]:
     """Transpose four 4×4 matrices side by side, by shuffles that stay within 128 bits."""
 
@@ -223,11 +231,15 @@ def _transpose_quads(builder: Builder, vectors: Sequence[Value]) -> list[Value]:
     return [mix(*pair, picks) for pair in pairs for picks in ((0, 1, 16, 17), (2, 3, 18, 19))]
 
 
-def _load_columns(builder: Builder, table: _Argument, rows: Sequence[Value], column: Value) -> Value:
+def _load_columns(
+    builder: Builder, table: _Argument, rows: Sequence[Value], column: Value
+) -> Value:
     quads = [builder.load(table.pointer([row, column], _QUAD), align=4) for row in rows]
     vectors = []
     for lane in range(4):
-        low, high = (_shuffle(builder, *quads[at : at + 5 : 4], range(8)) for at in (lane, lane + 8))
+        low, high = (
+            _shuffle(builder, *quads[at : at + 5 : 4], range(8)) for at in (lane, lane + 8)
+        )
         vectors.append(_shuffle(builder, low, high, range(WIDTH)))
     return cgutils.pack_array(builder, _transpose_quads(builder, vectors))
 
@@ -242,6 +254,19 @@ def load_columns(builder: Builder, table: _Argument, first_row: Value, column: V
     return _load_columns(builder, table, _rows_from(builder, first_row), column)
 
 
+def _rows_listed(builder: Builder, rows: _Argument, index: _Argument) -> list[Value]:
+    first = builder.bitcast(rows.pointer(index.integers(), _INTS.ir_type), _I32.as_pointer())
+    numbers = [builder.load(builder.gep(first, [_I32(lane)])) for lane in range(WIDTH)]
+    return [builder.zext(number, cgutils.intp_t) for number in numbers]
+
+
+def _quads_of(builder: Builder, columns: Value) -> list[Value]:
+    """Each lane's four values."""
+    vectors = _transpose_quads(builder, cgutils.unpack_tuple(builder, columns))
+    starts = range(0, WIDTH, 4)
+    return [_shuffle(builder, v, v, range(start, start + 4)) for start in starts for v in vectors]
+
+
 @_operation(_FOUR_LANES, None, None, None, types.intp)
 def gather_columns(
     builder: Builder, table: _Argument, rows: _Argument, index: _Argument, column: Value
@@ -250,9 +275,7 @@ def gather_columns(
 
     Row loads and a transpose are several times quicker than a hardware gather.
     """
-    first = builder.bitcast(rows.pointer(index.integers(), _INTS.ir_type), _I32.as_pointer())
-    numbers = [builder.load(builder.gep(first, [_I32(lane)])) for lane in range(WIDTH)]
-    return _load_columns(builder, table, [builder.zext(n, cgutils.intp_t) for n in numbers], column)
+    return _load_columns(builder, table, _rows_listed(builder, rows, index), column)
 
 
 @_operation(types.none, None, types.intp, types.intp, _FOUR_LANES)
@@ -260,11 +283,22 @@ def store_columns(
     builder: Builder, table: _Argument, first_row: Value, column: Value, columns: Value
 ) -> None:
     """`store_columns(table, first_row, column, (a, b, c, d))`: the reverse of `load_columns`."""
-    vectors = _transpose_quads(builder, cgutils.unpack_tuple(builder, columns))
-    for lane, row in enumerate(_rows_from(builder, first_row)):
-        vector, start = vectors[lane % 4], lane // 4 * 4
-        quad = _shuffle(builder, vector, vector, range(start, start + 4))
+    for row, quad in zip(_rows_from(builder, first_row), _quads_of(builder, columns), strict=True):
         builder.store(quad, table.pointer([row, column], _QUAD), align=4)
+
+
+@_operation(types.none, None, None, None, _FOUR_LANES)
+def add_to_rows(
+    builder: Builder, table: _Argument, rows: _Argument, index: _Argument, columns: Value
+) -> None:
+    """`add_to_rows(table, rows, index, (a, b, c, d))`: add to the rows' first four columns.
+
+    Lanes go in order, so a row may repeat.
+    """
+    listed = _rows_listed(builder, rows, index)
+    for row, quad in zip(listed, _quads_of(builder, columns), strict=True):
+        address = table.pointer([row, cgutils.intp_t(0)], _QUAD)
+        builder.store(builder.fadd(builder.load(address, align=4), quad), address, align=4)
 
 
 @_operation(types.none, None, None)

@@ -1,0 +1,237 @@
+"""Stage two: sort each tile's list and blend it, one 4×4 block of pixels to a vector.
+
+The list goes by in batches. For each block that light still passes, the batch's splats whose
+ellipse touches it are listed, then blended with the block's sums held in registers.
+"""
+
+import math
+
+import numpy as np
+
+from ...splats.arrays import Bytes, Floats, Indices, Ints
+from ...splats.jit import inline, kernel
+from ...splats.lanes import (
+    WIDTH,
+    Lanes,
+    bits_of,
+    broadcast,
+    count_bits,
+    from_bits,
+    gather_columns,
+    load,
+    lowest_bit,
+    mask_bits,
+    maximum,
+    minimum,
+    prefetch,
+    repeat_half,
+    sqrt,
+    store,
+    store_word,
+    take_ticket,
+    to_floats,
+    to_ints,
+    where,
+)
+from ..picture import MAX_ALPHA, SPENT, TILE, View
+from .bins import Bins, collect
+from .sort import SLOT_BITS, sort_keys
+
+_BATCH = 256
+_BLOCKS = 8
+
+# Rows of a batch's table. U and V are u and v at the tile's first pixel.
+_U, _V, _X_GAIN, _SHEAR, _Y_GAIN, _LEVEL, _RED, _GREEN, _BLUE = range(9)
+_RADIUS_SQUARED, _WIDEST_AT, _X_SIZE, _LEFT, _RIGHT, _ROWS = range(9, 15)
+
+# A block's lanes: both halves cover the same rows, so whatever depends on y is computed once.
+_LANE_X = np.array([0, 1] * 4 + [2, 3] * 4, np.float32)
+_LANE_Y = np.array([0, 0, 1, 1, 2, 2, 3, 3] * 2, np.float32)
+_LANES = np.arange(WIDTH, dtype=np.float32)
+
+# The positions of a byte's set bits, one to a byte.
+_SET_BITS = np.array(
+    [
+        int.from_bytes(bytes(bit for bit in range(8) if byte >> bit & 1), "little")
+        for byte in range(256)
+    ],
+    np.int64,
+)
+
+# Exponents are kept times 2²³, and offset so that alphas under 1/255 have a zero exponent field.
+_OCTAVE = float(1 << 23)
+_ROOT_OCTAVE = math.sqrt(_OCTAVE)
+_MAX_EXPONENT = (1 + math.log2(255 * MAX_ALPHA)) * _OCTAVE
+_POWER = tuple(2.0**126 / 255 * term for term in (0.3445205, -0.0364896, 0.6940507))
+
+
+@inline
+def _alpha(exponent: Lanes) -> Lanes:
+    """The integer part goes into a float's exponent field; a parabola does the rest, to 0.2%."""
+    bits = to_ints(minimum(maximum(exponent, 0.0), _MAX_EXPONENT))
+    rest = from_bits(bits & 0x007FFFFF | 0x3F800000)
+    return from_bits(bits & 0x7F800000) * ((_POWER[0] * rest + _POWER[1]) * rest + _POWER[2])
+
+
+@inline
+def _fill_table(table: Floats, footprints: Floats, slots: Ints, count: int, x: int, y: int) -> None:
+    """Fetch a batch's footprints, relative to the tile whose first pixel is (x, y)."""
+    for at in range(0, count, WIDTH):
+        centre_x, centre_y, x_gain, shear = gather_columns(footprints, slots, at, 0)
+        y_gain, level, red_green, blue = gather_columns(footprints, slots, at, 4)
+        x_gain, y_gain = x_gain * _ROOT_OCTAVE, y_gain * _ROOT_OCTAVE
+        radius_squared = where(load(_LANES, 0) < count - at, level * _OCTAVE, -1.0)
+        store(table, (_U, at), x_gain * (x + 0.5 - centre_x))
+        store(table, (_V, at), y_gain * (y + 0.5 - centre_y))
+        store(table, (_X_GAIN, at), x_gain)
+        store(table, (_SHEAR, at), shear)
+        store(table, (_Y_GAIN, at), y_gain)
+        store(table, (_LEVEL, at), radius_squared + _OCTAVE)
+        store(table, (_RED, at), to_floats(bits_of(red_green) >> 16 & 0xFFFF) * (1 / 4096))
+        store(table, (_GREEN, at), to_floats(bits_of(red_green) & 0xFFFF) * (1 / 4096))
+        store(table, (_BLUE, at), blue)
+        store(table, (_RADIUS_SQUARED, at), radius_squared)
+        store(table, (_WIDEST_AT, at), shear * sqrt(radius_squared / (1.0 + shear * shear)))
+        store(table, (_X_SIZE, at), 1.0 / x_gain)
+
+
+@inline
+def _find_spans(table: Floats, count: int, y: int) -> None:
+    """How far left and right each ellipse reaches in rows y to y + 3; NaN where it misses them."""
+    for at in range(0, count, WIDTH):
+        y_gain, shear = load(table, (_Y_GAIN, at)), load(table, (_SHEAR, at))
+        top = load(table, (_V, at)) + y_gain * y
+        bottom = top + y_gain * 3.0
+        widest_at, radius_squared = (
+            load(table, (_WIDEST_AT, at)),
+            load(table, (_RADIUS_SQUARED, at)),
+        )
+        u, x_size = load(table, (_U, at)), load(table, (_X_SIZE, at))
+        v = minimum(maximum(-widest_at, top), bottom)
+        store(
+            table,
+            (_LEFT, at),
+            (shear * v - u - sqrt(maximum(radius_squared - v * v, 0.0))) * x_size,
+        )
+        v = minimum(maximum(widest_at, top), bottom)
+        right = (shear * v - u + sqrt(maximum(radius_squared - v * v, 0.0))) * x_size
+        v = minimum(maximum(0.0, top), bottom)
+        store(table, (_RIGHT, at), where(v * v <= radius_squared, right, -1.0))
+
+
+@inline
+def _list_hits(table: Floats, count: int, x: int, hits: Bytes) -> int:
+    """List the splats whose span meets columns x to x + 3, with no branch."""
+    found = 0
+    for at in range(0, count, WIDTH):
+        touching = (load(table, (_LEFT, at)) <= x + 3.0) & (load(table, (_RIGHT, at)) >= x)
+        bits = mask_bits(touching)
+        low, high = bits & 0xFF, bits >> 8
+        store_word(hits, found, _SET_BITS[np.uint64(low)] + at * 0x0101010101010101)
+        found += count_bits(low)
+        store_word(hits, found, _SET_BITS[np.uint64(high)] + (at + 8) * 0x0101010101010101)
+        found += count_bits(high)
+    return found
+
+
+@inline
+def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: int) -> bool:
+    """Returns whether light still passes."""
+    x, y = load(_LANE_X, 0) + block % _BLOCKS * 4, load(_LANE_Y, 0) + block // _BLOCKS * 4
+    red, green = load(sums, (block, 0, 0)), load(sums, (block, 1, 0))
+    blue, light = load(sums, (block, 2, 0)), load(sums, (block, 3, 0))
+    passes = True
+    for index in range(found):
+        splat = hits[np.uint64(index)]
+        v = y * table[_Y_GAIN, splat] + table[_V, splat]
+        u = x * table[_X_GAIN, splat] + repeat_half(table[_U, splat] - v * table[_SHEAR, splat])
+        weight = light * _alpha(repeat_half(table[_LEVEL, splat] - v * v) - u * u)
+        red += weight * table[_RED, splat]
+        green += weight * table[_GREEN, splat]
+        blue += weight * table[_BLUE, splat]
+        light -= weight
+        if not mask_bits(light > SPENT):
+            passes = False
+            break
+    store(sums, (block, 0, 0), red)
+    store(sums, (block, 1, 0), green)
+    store(sums, (block, 2, 0), blue)
+    store(sums, (block, 3, 0), light)
+    return passes
+
+
+@inline
+def _write_tile(sums: Floats, view: View, x: int, y: int, words: Ints, image: Bytes) -> None:
+    """Turn the sums into bytes. `image` is (height, width × channels)."""
+    for block in range(_BLOCKS * _BLOCKS):
+        light = load(sums, (block, 3, 0))
+        word = to_ints(255.5 - 255.0 * light) << 24
+        for channel in range(3):
+            value = load(sums, (block, channel, 0))
+            if view.alpha:
+                value /= maximum(1.0 - light, 1e-6)
+            else:
+                value += light * view.background[channel]
+            word |= to_ints(minimum(maximum(value, 0.0), 1.0) * 255.0 + 0.5) << 8 * channel
+        store(words, block * WIDTH, word)
+    channels = 4 if view.alpha else 3
+    for row in range(min(TILE, view.height - y)):
+        for column in range(min(TILE, view.width - x)):
+            word = words[
+                np.uint64((row >> 2) * 128 + (row & 3) * 2 + (column >> 1) * 8 + (column & 1))
+            ]
+            at = np.uint64((x + column) * channels)
+            image[np.uint64(y + row), at] = word
+            image[np.uint64(y + row), at + np.uint64(1)] = word >> 8
+            image[np.uint64(y + row), at + np.uint64(2)] = word >> 16
+            if view.alpha:
+                image[np.uint64(y + row), at + np.uint64(3)] = word >> 24
+
+
+@kernel
+def blend(
+    bins: Bins,
+    tiles: Indices,
+    lengths: Indices,
+    footprints: Floats,
+    splat_of_slot: Ints,
+    view: View,
+    image: Bytes,
+    tickets: Indices,
+) -> None:
+    """Take tiles in the given order until none is left."""
+    table = np.empty((_ROWS, _BATCH + WIDTH), np.float32)
+    sums = np.empty((_BLOCKS * _BLOCKS, 4, WIDTH), np.float32)
+    slots, words = np.empty(_BATCH, np.int32), np.empty(TILE * TILE, np.int32)
+    hits = np.empty(_BATCH + 8, np.uint8)
+    while (ticket := take_ticket(tickets)) < len(tiles):
+        tile = tiles[ticket]
+        x, y = tile % bins.columns * TILE, tile // bins.columns * TILE
+        length = lengths[tile]
+        keys = collect(bins, tile, length)
+        sort_keys(keys, splat_of_slot)
+        open_blocks = 0
+        for block in range(_BLOCKS * _BLOCKS):
+            for channel in range(4):
+                store(sums, (block, channel, 0), broadcast(channel == 3))
+            inside = x + block % _BLOCKS * 4 < view.width and y + block // _BLOCKS * 4 < view.height
+            open_blocks |= inside << block
+        for start in range(0, length, _BATCH):
+            count = min(_BATCH, length - start)
+            for index in range((count + WIDTH - 1) & -WIDTH):
+                slots[index] = keys[np.uint64(start + min(index, count - 1))] & SLOT_BITS
+                prefetch(footprints, (slots[index], 0))
+            _fill_table(table, footprints, slots, count, x, y)
+            waiting, row = open_blocks, -1
+            while waiting:
+                block = lowest_bit(waiting)
+                waiting &= waiting - 1
+                if block // _BLOCKS != row:
+                    row = block // _BLOCKS
+                    _find_spans(table, count, 4 * row)
+                found = _list_hits(table, count, block % _BLOCKS * 4, hits)
+                if found and not _blend_block(table, hits, found, sums, block):
+                    open_blocks &= ~(1 << block)
+            if not open_blocks:
+                break
+        _write_tile(sums, view, x, y, words, image)

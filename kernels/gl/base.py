@@ -1,0 +1,121 @@
+"""What the two GL backends share: the context, the picture's texture and reading it back."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar
+
+import moderngl
+import numpy as np
+
+from ...splats import Camera, Pose, Splats
+from ...splats.arrays import Bytes
+from ...splats.errors import notices
+from ..cpu.pipeline import Pipeline
+from ..errors import BackendError
+from ..renderer import Frame, Renderer
+from .context import raise_gl_error
+from .program import VIEW_BYTES
+
+Released = TypeVar("Released")
+
+
+class Resources:
+    """Named GL objects, each freed when it is replaced."""
+
+    def __init__(self) -> None:
+        self.named: dict[str, Any] = {}
+
+    def keep(self, name: str, resource: Released) -> Released:
+        self.drop(name)
+        self.named[name] = resource
+        return resource
+
+    def drop(self, name: str) -> None:
+        if name in self.named:
+            self.named.pop(name).release()
+
+    def release(self) -> None:
+        for name in list(self.named):
+            self.drop(name)
+
+
+class GlRenderer(Renderer):
+    """Makes no GL call before the first `draw`, so a worker thread can build it."""
+
+    def __init__(self, splats: Splats, context: moderngl.Context) -> None:
+        super().__init__(splats)
+        self.context = context
+        self.owns_context = False
+        self.falls_back = False
+        self._fallback: Pipeline | None = None
+        self._resources = Resources()
+        self._size: tuple[int, int] | None = None
+
+    def render(self, camera: Camera, pose: Pose | None = None, alpha: bool = False) -> Bytes:
+        frame = self.prepare(camera, pose, alpha)
+        if self._fallback is None:
+            try:
+                return self._read_back(frame)
+            except BackendError as error:
+                if not self.falls_back:
+                    raise
+                notices.warning("%s; drawing on the CPU", error)
+                self.backend, self._fallback = "cpu", Pipeline(self._packed)
+        return self._fallback.picture(frame)
+
+    def draw(self, frame: Frame, meanwhile: Callable[[], None] | None = None) -> moderngl.Texture:
+        with self._current():
+            self._draw_checked(frame, meanwhile)
+        return self._resources.named["picture"]
+
+    def close(self) -> None:
+        with self._current():
+            self._resources.release()
+        self._size = None
+        if self.owns_context:
+            self.owns_context = False
+            self.context.release()
+
+    @abstractmethod
+    def _set_up(self) -> None:
+        """Compile the shaders and upload the scene."""
+
+    @abstractmethod
+    def _resize(self, size: tuple[int, int]) -> None:
+        """Make what depends on the picture's size, besides its texture."""
+
+    @abstractmethod
+    def _draw(self, frame: Frame, meanwhile: Callable[[], None] | None) -> None:
+        """Fill the texture named "picture"."""
+
+    def _current(self) -> AbstractContextManager[object]:
+        return self.context if self.owns_context else nullcontext()
+
+    def _read_back(self, frame: Frame) -> Bytes:
+        view = frame.view
+        image = np.empty((view.height, view.width, 4 if view.alpha else 3), np.uint8)
+        with self._current():
+            self._draw_checked(frame, None)
+            self._resources.named["canvas"].read_into(image, components=image.shape[2])
+        return image
+
+    def _draw_checked(self, frame: Frame, meanwhile: Callable[[], None] | None) -> None:
+        context, keep = self.context, self._resources.keep
+        size = frame.view.width, frame.view.height
+        try:
+            if size != self._size:
+                if max(size) > (limit := context.info["GL_MAX_TEXTURE_SIZE"]):
+                    raise BackendError(f"this GPU draws at most {limit} pixels a side")
+                _ = context.error  # Forget what other users of the context left there.
+                if self._size is None:
+                    keep("View", context.buffer(reserve=VIEW_BYTES, dynamic=True))
+                    self._set_up()
+                keep("canvas", context.framebuffer(keep("picture", context.texture(size, 4))))
+                self._resize(size)
+                raise_gl_error(context, "making room for the picture")
+                self._size = size
+            self._draw(frame, meanwhile)
+        except moderngl.Error as error:
+            self._size = None
+            raise BackendError(f"OpenGL failed: {' '.join(str(error).split())[:300]}") from error

@@ -1,0 +1,1 @@
+"""GLSL sources. See `program.py` for includes and constants."""

@@ -1,0 +1,23 @@
+// The plan cuts each tile's list into parts twice: chunks to sort, and segments to blend.
+// Both lists of jobs start with the longest tiles, so the tiles with several parts come first.
+struct Job {
+    uint tile;
+    uint start;  // Of the tile's whole list, in `pairs`.
+    uint count;
+    uint part;
+};
+
+struct Totals {
+    uint chunks;
+    uint segments;
+    uint segment_length;
+    uint large_splats;
+    bool fits;
+};
+
+// Merge passes that a list needs. Each moves it to the other half of `pairs`.
+uint merges_for(uint count) {
+    uint passes = 0u;
+    for (uint sorted = CHUNK; sorted < count; sorted *= MERGE_WAYS) passes++;
+    return passes;
+}

@@ -2,6 +2,7 @@
 
 from .binding import bind
 from .cage import Cage
+from .elastic import ElasticSolver, Plane
 from .lattice import Bounds, block_cage, box_cage
 from .material import PRESETS, Material
 from .solver import STEP, Hand, Solver
@@ -12,8 +13,10 @@ __all__ = [
     "STEP",
     "Bounds",
     "Cage",
+    "ElasticSolver",
     "Hand",
     "Material",
+    "Plane",
     "Solver",
     "SpringSolver",
     "bind",

@@ -17,16 +17,14 @@ class Material:
     """kg/m³."""
     damping: float = 0
     """1/s: how fast velocity decays, apart from that of a free body as a whole."""
-    viscosity: float = 0
-    """Seconds: stress leads strain by this long, which calms fast ripples and spares slow sway."""
 
     def __post_init__(self) -> None:
         if not (0 < self.young < math.inf and 0 < self.density < math.inf):
             raise JellysplatError("a material's young and density must be positive")
         if not 0 <= self.poisson < 0.5:
             raise JellysplatError("a material's poisson must be at least 0 and under 0.5")
-        if not (0 <= self.damping < math.inf and 0 <= self.viscosity < math.inf):
-            raise JellysplatError("a material's damping and viscosity must be zero or more")
+        if not 0 <= self.damping < math.inf:
+            raise JellysplatError("a material's damping must be zero or more")
 
     @property
     def shear(self) -> float:
@@ -40,8 +38,8 @@ class Material:
 
 
 PRESETS = {
-    "jelly": Material(young=400e3, poisson=0.45, damping=1.8, viscosity=1e-4),
-    "plush": Material(young=200e3, poisson=0.47, damping=7.5, viscosity=2e-4),
-    "rubber": Material(young=1600e3, poisson=0.42, damping=3.7, viscosity=5e-5),
+    "jelly": Material(young=400e3, poisson=0.45, damping=1.8),
+    "plush": Material(young=200e3, poisson=0.47, damping=7.5),
+    "rubber": Material(young=1600e3, poisson=0.42, damping=3.7),
 }
 """Made for a body one metre long."""

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..physics import PRESETS, STEP, Solver, SpringSolver
+from ..physics import PRESETS, STEP
 from ..splats import UNBOUND, Binding, JellysplatError, Pose, Splats
 from ..splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from .body_motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
 from .body_rig import DEFAULT_RESOLUTION, KINDS, RESOLUTION_RANGE, Rig
 from .body_touch import Grab, touch
 
@@ -27,16 +28,11 @@ STIFFNESS_RANGE = (10.0, 500.0)
 DAMPING_RANGE = (0.5, 0.99)
 
 _DEFAULT_PRESET = "jelly"
-_DEFAULT_STIFFNESS = 180.0
 _BOX_DAMPING = 0.92
-_GRAVITY = 9.81
 
 # Lengths below are in body lengths.
 _FINGER = 0.15
 _JIGGLE_SPEED = 1.5
-_STILL = 3e-4
-"""A body sleeps when no vertex has strayed this far for `_STILL_STEPS`."""
-_STILL_STEPS = 30
 
 # A vertex's pin is one of these, or `_USER` plus the vertex that marks the user's pin.
 _FREE, _BASE, _USER = 0, 1, 2
@@ -49,10 +45,9 @@ class Body:
         self.rig = rig
         self.kind, self.resolution, self.members = rig.kind, rig.resolution, rig.members
         self.up, self.size, self.cage = rig.up, rig.size, rig.cage
-        self._stiffness = _DEFAULT_STIFFNESS
+        self._stiffness = DEFAULT_STIFFNESS
         self._preset = _DEFAULT_PRESET
         self._damping = _BOX_DAMPING if rig.kind == "box" else _preset_damping(self._preset)
-        self._springs = SpringSolver(rig.standard_cage)
         self.reset()
 
     @classmethod
@@ -66,7 +61,7 @@ class Body:
         resolution: int = DEFAULT_RESOLUTION,
     ) -> "Body":
         """Cage the splats whose indices (or mask) are `members`. Any thread may do this."""
-        return cls(Rig.build(splats, members, up, "box" if kind == "fitted" else kind, resolution))
+        return cls(Rig.build(splats, members, up, kind, resolution))._prepared()
 
     @property
     def preset(self) -> str:
@@ -87,7 +82,7 @@ class Body:
     @stiffness.setter
     def stiffness(self, value: float) -> None:
         self._stiffness = _within("stiffness", value, STIFFNESS_RANGE)
-        self._wake()
+        self._motion.wake()
 
     @property
     def damping(self) -> float:
@@ -97,7 +92,7 @@ class Body:
     @damping.setter
     def damping(self, value: float) -> None:
         self._damping = _within("damping", value, DAMPING_RANGE)
-        self._wake()
+        self._motion.wake()
 
     @property
     def edges(self) -> Ints:
@@ -117,12 +112,16 @@ class Body:
         return np.unique(self._pins[self._pins >= _USER]) - _USER
 
     @property
+    def asleep(self) -> bool:
+        return self._motion.asleep
+
+    @property
     def at_rest(self) -> bool:
-        return np.array_equal(self._solver.positions, self._solver.cage.vertices)
+        return np.array_equal(self._motion.solver.positions, self._motion.rest)
 
     @property
     def dropped(self) -> bool:
-        return self._floor is not None
+        return self._motion.floor is not None
 
     @property
     def grabbed(self) -> bool:
@@ -136,24 +135,15 @@ class Body:
         """Advance by `STEP`."""
         if self.asleep:
             return
-        solver = self._configured_solver()
-        solver.step()
-        if np.abs(solver.positions - self._still_at).max() > _STILL:
-            self._still_at, self._still_steps = solver.positions, 0
-        self._still_steps += 1
-        if self._still_steps >= _STILL_STEPS:
-            self._sleep()
+        hand = None if self._grab is None else self._grab.advance()
+        self._motion.step(self._preset, self._stiffness, self._damping, self.pinned, hand)
         self._publish()
 
     def reset(self) -> None:
         """Back to the rest shape, with the base pinned and no gravity."""
-        self._solver: Solver = self._springs
-        self._solver.positions = self._solver.cage.vertices.copy()
+        self._motion = Motion(self.rig)
         self._pins: Indices = np.where(self.rig.base, _BASE, _FREE)
-        self._floor: float | None = None
         self._grab: Grab | None = None
-        self._wake()
-        self._sleep()
         self._publish()
 
     def drop(self, floor: float | None = None, toss: float = 0.3) -> None:
@@ -162,21 +152,23 @@ class Body:
         `floor` is a height along `up`. It is never above where the body stood.
         """
         base = float((self.cage.vertices @ self.up).min())
-        self._floor = base if floor is None else min(base, _finite("floor", floor))
+        self._motion.drop(base if floor is None else min(base, _finite("floor", floor)))
         self.unpin_all()
-        self.push(self.up * self.size * math.sqrt(2 * _GRAVITY * _within("toss", toss, (0, 10))))
+        self.push(self.up * self.size * math.sqrt(2 * GRAVITY * _within("toss", toss, (0, 10))))
 
     def jiggle(self, strength: float = 1) -> None:
         """An impulse away from the middle."""
-        arms = self._solver.positions - self._solver.positions.mean(axis=0)
-        self._kick(arms * (_JIGGLE_SPEED * _finite("strength", strength) / np.abs(arms).max()))
+        arms = self._motion.solver.positions - self._motion.solver.positions.mean(axis=0)
+        self._motion.kick(
+            arms * (_JIGGLE_SPEED * _finite("strength", strength) / np.abs(arms).max())
+        )
 
     def push(
         self, velocity: ArrayLike, point: ArrayLike | None = None, radius: float | None = None
     ) -> None:
         """Add `velocity` to the whole body, or softly round `point`."""
         falloff = np.ones(len(self._pins)) if point is None else self._touch(point, radius)
-        self._kick(np.outer(falloff, self._standard(velocity)))
+        self._motion.kick(np.outer(falloff, self._standard(velocity)))
 
     def grab(self, point: ArrayLike, radius: float | None = None) -> None:
         """Take hold of the surface at `point`, in the current pose."""
@@ -189,21 +181,21 @@ class Body:
             falloff = (np.arange(len(self._pins)) == vertex).astype(np.float64)
         else:
             falloff = self._touch(self.positions[vertex], None)
-        self._take(falloff, self._solver.positions[vertex])
+        self._take(falloff, self._motion.solver.positions[vertex])
 
     def move_hand(self, point: ArrayLike) -> None:
         if self._grab is not None:
             point = self._standard(point)
             if not np.array_equal(point, self._grab.point):
                 self._grab.point = point
-                self._wake()
+                self._motion.wake()
 
     def release(self) -> None:
         """Let go, keeping the hand's speed."""
         if self._grab is not None:
-            self._solver.velocities = self._grab.thrown(self._solver.velocities)
+            self._motion.solver.velocities = self._grab.thrown(self._motion.solver.velocities)
             self._grab = None
-            self._wake()
+            self._motion.wake()
 
     def hold(self) -> None:
         """Let go, leaving what was held pinned where it is."""
@@ -233,9 +225,9 @@ class Body:
             "stiffness": np.array(self._stiffness),
             "damping": np.array(self._damping),
             "pins": self._pins,
-            "floor": np.array([] if self._floor is None else [self._floor]),
-            "positions": self._solver.positions,
-            "velocities": self._solver.velocities,
+            "floor": np.array([] if self._motion.floor is None else [self._motion.floor]),
+            "positions": self._motion.solver.positions,
+            "velocities": self._motion.solver.velocities,
             "asleep": np.array(self.asleep and not self.grabbed),
         }
 
@@ -248,7 +240,7 @@ class Body:
             raise JellysplatError(f"a saved body lacks its {missing}") from None
         except (TypeError, ValueError) as error:
             raise JellysplatError(f"a saved body is damaged: {error}") from None
-        return body
+        return body._prepared()
 
     def _restore_state(self, snapshot: Mapping[str, np.ndarray]) -> None:
         self.preset = str(snapshot["preset"])
@@ -259,37 +251,23 @@ class Body:
         if not np.isfinite(motion).all() or self._pins.max() >= _USER + count:
             raise ValueError("its motion or its pins are out of range")
         if snapshot["floor"].size:
-            self._floor = _finite("floor", snapshot["floor"].item())
-        self._solver.positions, self._solver.velocities = motion.reshape(2, count, 3)
-        self._wake()
-        self.asleep = bool(snapshot["asleep"])
+            self._motion.drop(_finite("floor", snapshot["floor"].item()))
+        self._motion.solver.positions, self._motion.solver.velocities = motion.reshape(2, count, 3)
+        self._motion.wake()
+        self._motion.asleep = bool(snapshot["asleep"])
         self._publish()
 
-    def _configured_solver(self) -> Solver:
-        self._springs.stiffness, self._springs.retention = self._stiffness, self._damping
-        self._solver.pinned = self.pinned
-        self._solver.hand = None if self._grab is None else self._grab.advance()
-        return self._solver
+    def _prepared(self) -> "Body":
+        """With the slow first uses done, on the thread that made it."""
+        compile_solver()
+        self.cage.pose(self.positions)
+        _ = self.handles
+        return self
 
     def _publish(self) -> None:
-        moved = self._solver.positions - self._solver.cage.vertices
+        moved = self._motion.solver.positions - self._motion.rest
         self.positions: Floats = (self.cage.vertices + moved * self.size).astype(np.float32)
         """(v, 3); a new array after each change."""
-
-    def _wake(self) -> None:
-        self.asleep = False
-        self._still_at, self._still_steps = self._solver.positions, 0
-
-    def _sleep(self) -> None:
-        solver = self._solver
-        self.asleep = True
-        solver.velocities = np.zeros_like(solver.velocities)
-        if np.abs(solver.positions - solver.cage.vertices).max() < 2 * _STILL:
-            solver.positions = solver.cage.vertices.copy()
-
-    def _kick(self, velocities: Doubles) -> None:
-        self._solver.velocities = self._solver.velocities + velocities
-        self._wake()
 
     def _standard(self, vector: ArrayLike) -> Doubles:
         vector = np.asarray(vector, np.float64)
@@ -299,12 +277,12 @@ class Body:
 
     def _touch(self, point: ArrayLike, radius: float | None) -> Doubles:
         reach = _FINGER if radius is None else _finite("radius", radius) / self.size
-        return touch(self.rig, self._solver.positions, self._standard(point), reach)
+        return touch(self.rig, self._motion.solver.positions, self._standard(point), reach)
 
     def _take(self, falloff: Doubles, point: Doubles) -> None:
         self._lift_user_pins(falloff > 0.5)
-        self._grab = Grab(falloff, self._solver.positions, point)
-        self._wake()
+        self._grab = Grab(falloff, self._motion.solver.positions, point)
+        self._motion.wake()
 
     def _pin(self, falloff: Doubles) -> None:
         self._set_pins((falloff > 0.25) & (self._pins != _BASE), _USER + int(falloff.argmax()))
@@ -316,7 +294,7 @@ class Body:
 
     def _set_pins(self, vertices: Mask, pin: int) -> None:
         self._pins = np.where(vertices, pin, self._pins)
-        self._wake()
+        self._motion.wake()
 
 
 def joint_binding(bodies: Sequence[Body], splat_count: int) -> Binding:

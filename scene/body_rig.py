@@ -52,7 +52,12 @@ class Rig:
         members = np.arange(len(splats))[np.asarray(members)] if np.size(members) else np.arange(0)
         points = splats.positions.take(members, axis=0)
         bounds = Bounds.around(points, up)
-        cage, near = box_cage(bounds), np.zeros(len(members), np.int32)
+        if kind == "box":
+            cage, near = box_cage(bounds), np.zeros(len(members), np.int32)
+        else:
+            from ..physics.fitting import fit_cage  # Much of SciPy comes with it.
+
+            cage, near = fit_cage(splats, members, bounds, resolution)
         binding = bind(cage, points, near=near)
         return cls(kind, int(resolution), members, bounds.axes[2], bounds.size, cage, binding)
 

@@ -1,0 +1,208 @@
+"""Coupled tetrahedral elasticity."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..splats.arrays import Doubles, Mask
+from ..splats.errors import JellysplatError
+from .cage import Cage
+from .forces import Blocks, add_forces
+from .material import Material
+from .rigid import rigid_fit, spin_velocities
+from .solver import STEP, Solver
+from .substeps import Particles, Physics, Pull, Walls, advance
+
+_STABILITY_MARGIN = 0.95
+_MOST_SUBSTEPS = 1_000_000
+_STIFFENING_MEMORY = 0.8
+"""Substeps lengthen slowly: a length that changes in step with a vibration would pump it."""
+
+_HAND_STRESS = 3.0
+"""A hand's strength, in shear moduli over the cross-section of what it holds,"""
+_HAND_WEIGHTS = 10.0
+"""and besides in weights of the whole body."""
+_HAND_SPEED = 10.0
+"""Body lengths a second."""
+
+_COLLAPSED = 0.02
+_PATIENCE = 15
+_UNTANGLING = 0.15
+"""A body with a volume ratio under `_COLLAPSED` for `_PATIENCE` steps is drawn this far to rest."""
+
+
+class Plane(NamedTuple):
+    """A floor or a wall. Vertices stay where `normal` · x ≥ `height`."""
+
+    normal: ArrayLike
+    """A unit vector."""
+    height: float = 0
+    friction: float = 0
+
+
+class ElasticSolver(Solver):
+    """An elastic body, in SI units. It keeps its volume, and recovers from any tangle."""
+
+    def __init__(
+        self,
+        cage: Cage,
+        material: Material,
+        *,
+        gravity: ArrayLike = (0, 0, 0),
+        pinned: ArrayLike | None = None,
+        planes: Sequence[Plane] = (),
+    ) -> None:
+        super().__init__(cage, pinned=pinned)
+        self.material = material
+        self.gravity = gravity
+        self.planes = planes
+        self.substeps = 0
+        """How many the last step took."""
+        self._particles = Particles.zeros(len(cage.vertices))
+        self._top_frequencies: dict[float, float] = {}
+        self._substep, self._stiffening, self._tangled_steps = 0.0, 1.0, 0
+
+    @property
+    def masses(self) -> Doubles:
+        """(v,) kg."""
+        return self.material.density * self.cage.vertex_volumes
+
+    def step(self) -> None:
+        particles, count = self._particles, len(self.cage.vertices)
+        displacements = self.positions - self.cage.vertices
+        # Taking out the common shift keeps float32 precise however far the body flies.
+        shift = self._shares @ displacements
+        displacements -= shift
+        particles.displacements[:, :count] = displacements.T
+        start = particles.displacements.copy()
+        self._load_motion()
+        if not math.isfinite(shift.sum() + particles.velocities.sum()):
+            raise JellysplatError("a solver's positions and velocities must be finite")
+
+        self._substep, self._stiffening, flattest, self.substeps = advance(
+            self._blocks,
+            particles,
+            self._physics(),
+            self._pull(shift),
+            self._walls(shift),
+            self._substep,
+            1 + _STIFFENING_MEMORY * (self._stiffening - 1),
+        )
+        self.positions = self.positions + (particles.displacements - start)[:, :count].T
+        self.velocities = particles.velocities[:, :count].T.astype(np.float64, order="C")
+        self._untangle(flattest)
+
+    def _load_motion(self) -> None:
+        particles, count = self._particles, len(self.cage.vertices)
+        mobilities = self._per_volume / self.material.density * ~self.pinned
+        particles.mobilities[:count] = mobilities
+        particles.velocities[:, :count] = self.velocities.T * (mobilities > 0)
+        # Pins leave a body no rigid motion to spare, and a hand steadies its turning.
+        free = not self.pinned.any()
+        particles.shares[:count] = self._shares if free else 0
+        if free and self.hand is None:
+            spin = spin_velocities(self.positions, self.velocities, self._shares)
+            particles.spin[:, :count] = spin.T
+        else:
+            particles.spin[:] = 0
+
+    def _physics(self) -> Physics:
+        material = self.material
+        gravity = np.array(self.gravity, np.float64)
+        if gravity.shape != (3,) or not math.isfinite(gravity.sum()):
+            raise JellysplatError("gravity must be three finite numbers")
+        if material.lame_ratio not in self._top_frequencies:
+            self._top_frequencies[material.lame_ratio] = self._top_frequency(material.lame_ratio)
+        wave_speed = math.sqrt(material.shear / material.density)
+        substep = _STABILITY_MARGIN * 2 / (self._top_frequencies[material.lame_ratio] * wave_speed)
+        if substep * _MOST_SUBSTEPS < STEP:
+            raise JellysplatError("the material is too stiff for the cage's thinnest tetrahedra")
+        return Physics(
+            float(material.shear),
+            float(material.lame_ratio),
+            float(material.damping),
+            gravity,
+            substep,
+        )
+
+    def _top_frequency(self, lame_ratio: float) -> float:
+        """Of the fastest vibration at rest, in rad/s when shear waves move at 1 m/s."""
+        from scipy.sparse.linalg import LinearOperator, eigsh
+
+        scales = np.sqrt(self._per_volume)[:, None]
+        small = 1e-3 / np.abs(self.cage.weight_gradients).max()
+
+        def restoring(mode: Doubles) -> Doubles:
+            moves = mode.reshape(-1, 3) * scales
+            gain = small / np.abs(moves).max()
+            probes, forces = np.zeros((2, len(moves), 4), np.float32)
+            probes[:, :3] = moves * gain
+            add_forces(self._blocks, float(lame_ratio), probes, forces)
+            return (forces[:, :3] * scales).ravel() / -gain
+
+        size = self.cage.vertices.size
+        stiffness = LinearOperator((size, size), restoring, dtype=np.float64)  # pyright: ignore
+        guess = np.random.default_rng(0).standard_normal(size)
+        return math.sqrt(eigsh(stiffness, 1, v0=guess, tol=1e-2)[0][0])  # pyright: ignore
+
+    def _pull(self, shift: Doubles) -> Pull:
+        if (hand := self.hand) is None:
+            return Pull(shift, 0.0, 0.0, 0.0)
+        grip = self._particles.grip
+        grip[:] = 0
+        grip[hand.vertices] = hand.weights
+        mobility = float(np.square(grip) @ self._particles.mobilities)
+        held_volume = self.cage.vertex_volumes[hand.vertices].sum()
+        weight = self.masses.sum() * np.linalg.norm(np.asarray(self.gravity))
+        strength = _HAND_STRESS * self.material.shear * held_volume ** (2 / 3)
+        return Pull(
+            target=hand.target - hand.mean(self.cage.vertices) - shift,
+            mass=1 / mobility if mobility > 0 else 0.0,
+            strength=float(strength + _HAND_WEIGHTS * weight),
+            top_speed=_HAND_SPEED * self._length,
+        )
+
+    def _walls(self, shift: Doubles) -> Walls:
+        normals = np.array([plane.normal for plane in self.planes], np.float64).reshape(-1, 3)
+        heights = np.zeros((len(normals), len(self._particles.grip)), np.float32)
+        for row, normal, plane in zip(heights, normals, self.planes, strict=True):
+            row[: len(self.pinned)] = self.cage.vertices @ normal + (shift @ normal - plane.height)
+        return Walls(normals, np.array([p.friction for p in self.planes], np.float64), heights)
+
+    def _untangle(self, flattest: float) -> None:
+        """Elasticity alone can leave a knot, as a real body could be knotted: undo it."""
+        tangled = flattest < _COLLAPSED and self.hand is None
+        self._tangled_steps = self._tangled_steps + 1 if tangled else 0
+        if self._tangled_steps < _PATIENCE:
+            return
+        shape = rigid_fit(self.cage.vertices, self.positions, self._shares + 1e3 * self.pinned)
+        misfit = shape - self.positions
+        # Pins that hold a pose were put there on purpose.
+        if np.abs(misfit[self.pinned]).max(initial=0) < 0.01 * self._length:
+            self.positions = self.positions + _UNTANGLING * misfit * self._movable[:, None]
+
+    @property
+    def _movable(self) -> Mask:
+        return ~self.pinned & (self._shares > 0)
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks.of(self.cage)
+
+    @cached_property
+    def _shares(self) -> Doubles:
+        return self.cage.vertex_volumes / self.cage.volumes.sum()
+
+    @cached_property
+    def _per_volume(self) -> Doubles:
+        """Zero for a vertex that no tetrahedron uses, which therefore stays still."""
+        volumes = self.cage.vertex_volumes
+        return np.divide(1, volumes, out=np.zeros_like(volumes), where=volumes > 0)
+
+    @cached_property
+    def _length(self) -> float:
+        return float(np.ptp(self.cage.vertices, axis=0).max())

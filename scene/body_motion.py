@@ -1,0 +1,93 @@
+"""Runs the right solver for a body, and lets it sleep. Lengths are in body lengths."""
+
+import functools
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..physics import (
+    PRESETS,
+    STEP,
+    ElasticSolver,
+    Hand,
+    Plane,
+    Solver,
+    SpringSolver,
+    block_cage,
+)
+from ..splats.arrays import Doubles, Mask
+from .body_rig import Rig
+
+DEFAULT_STIFFNESS = 180.0
+GRAVITY = 9.81
+
+_FLOOR_FRICTION = 0.6
+_STILL = 3e-4
+_STILL_STEPS = 30
+"""A body sleeps when no vertex has strayed by `_STILL` for this long."""
+_NEARLY_HOME = 2e-3
+"""One that falls asleep this near its rest shape is put exactly there."""
+
+
+class Motion:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self.rest = rig.standard_cage.vertices
+        self.floor: float | None = None
+        """A height along up, in the scene's units, once the body has been dropped."""
+        self.solver: Solver = (
+            SpringSolver(rig.standard_cage) if rig.kind == "box" else self._elastic()
+        )
+        self.asleep = True
+        self._still_at, self._still_steps = self.rest, 0
+
+    def drop(self, floor: float) -> None:
+        """Springs tie a box to its rest place, so it too turns elastic in order to fall."""
+        falling = self._elastic()
+        falling.positions, falling.velocities = self.solver.positions, self.solver.velocities
+        falling.gravity = -GRAVITY * self._rig.up
+        falling.planes = [Plane(self._rig.up, floor / self._rig.size, _FLOOR_FRICTION)]
+        self.solver, self.floor = falling, floor
+
+    def step(
+        self, preset: str, stiffness: float, retention: float, pinned: Mask, hand: Hand | None
+    ) -> None:
+        solver = self.solver
+        solver.pinned, solver.hand = pinned, hand
+        if isinstance(solver, SpringSolver):
+            solver.stiffness, solver.retention = stiffness, retention
+        elif isinstance(solver, ElasticSolver):
+            young = PRESETS[preset].young * stiffness / DEFAULT_STIFFNESS
+            damping = -math.log(retention) / STEP
+            solver.material = replace(PRESETS[preset], young=young, damping=damping)
+        solver.step()
+
+        if np.abs(solver.positions - self._still_at).max() > _STILL:
+            self.wake()
+        self._still_steps += 1
+        if self._still_steps >= _STILL_STEPS:
+            self._sleep()
+
+    def kick(self, velocities: Doubles) -> None:
+        self.solver.velocities = self.solver.velocities + velocities
+        self.wake()
+
+    def wake(self) -> None:
+        self.asleep = False
+        self._still_at, self._still_steps = self.solver.positions, 0
+
+    def _sleep(self) -> None:
+        self.asleep = True
+        self.solver.velocities = np.zeros_like(self.rest)
+        if self.floor is None and np.abs(self.solver.positions - self.rest).max() < _NEARLY_HOME:
+            self.solver.positions = self.rest.copy()
+
+    def _elastic(self) -> ElasticSolver:
+        return ElasticSolver(self._rig.standard_cage, PRESETS["jelly"])
+
+
+@functools.cache
+def compile_solver() -> None:
+    """So that the first touch does not wait for it."""
+    ElasticSolver(block_cage((1, 1, 1), 1), PRESETS["jelly"]).step()

@@ -23,7 +23,10 @@ def sort_bands(
     tickets: Indices,
 ) -> None:
     """Fill `instances` from each band's start on, with a footprint and the band's top a row."""
-    while (band := take_ticket(tickets)) < len(starts) - 1:
+    while True:
+        band = take_ticket(tickets)
+        if band >= len(starts) - 1:
+            return
         length = starts[band + 1] - starts[band]
         keys = collect(bins, band, length)
         sort_keys(keys, splat_of_slot)

@@ -204,7 +204,10 @@ def blend(
     sums = np.empty((_BLOCKS * _BLOCKS, 4, WIDTH), np.float32)
     slots, words = np.empty(_BATCH, np.int32), np.empty(TILE * TILE, np.int32)
     hits = np.empty(_BATCH + 8, np.uint8)
-    while (ticket := take_ticket(tickets)) < len(tiles):
+    while True:
+        ticket = take_ticket(tickets)
+        if ticket >= len(tiles):
+            return
         tile = tiles[ticket]
         x, y = tile % bins.columns * TILE, tile // bins.columns * TILE
         length = lengths[tile]

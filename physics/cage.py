@@ -45,11 +45,6 @@ class Cage:
         return np.concatenate([-inverses.sum(axis=1, keepdims=True), inverses], axis=1)
 
     @cached_property
-    def vertex_volumes(self) -> Doubles:
-        """(v,): a quarter of the volume of the tetrahedra round each vertex."""
-        return np.bincount(self.tets.ravel(), self.volumes.repeat(4) / 4, len(self.vertices))
-
-    @cached_property
     def neighbours(self) -> Ints:
         """(m, 4): the tetrahedron across the face opposite each corner, or `NO_NEIGHBOUR`."""
         faces = np.sort(self.tets[:, _OPPOSITE_FACES].reshape(-1, 3))
@@ -70,6 +65,10 @@ class Cage:
         """(e, 2): the edges of the faces that lie outside."""
         return self._edges_of(self.tets[:, _OPPOSITE_FACES][self.neighbours == NO_NEIGHBOUR])
 
+    def lumped(self, amounts: Doubles) -> Doubles:
+        """(v,): each tetrahedron's amount (m,), shared out equally among its corners."""
+        return np.bincount(self.tets.ravel(), amounts.repeat(4) / 4, len(self.vertices))
+
     def volume_ratios(self, positions: ArrayLike) -> Doubles:
         """(m,): each tetrahedron's volume over its volume at rest; negative if inverted."""
         return np.linalg.det(self._sides(self._checked(positions))) / 6 / self.volumes
@@ -84,7 +83,7 @@ class Cage:
     def _vertex_slopes(self) -> sparse.csr_array:
         """(3v, v): from a value at each vertex to its gradient there, averaged by volume."""
         count = len(self.vertices)
-        shares = self.volumes[:, None] / 4 / self.vertex_volumes[self.tets]
+        shares = self.volumes[:, None] / 4 / self.lumped(self.volumes)[self.tets]
         rows, columns, values = np.broadcast_arrays(
             3 * self.tets[:, :, None, None] + np.arange(3),
             self.tets[:, None, :, None],

@@ -55,13 +55,20 @@ class ElasticSolver(Solver):
         gravity: ArrayLike = (0, 0, 0),
         pinned: ArrayLike | None = None,
         planes: Sequence[Plane] = (),
+        heft: ArrayLike = 1,
     ) -> None:
+        """`heft` multiplies each tetrahedron's stiffness and mass alike."""
         super().__init__(cage, pinned=pinned)
         self.material = material
         self.gravity = gravity
         self.planes = planes
         self.substeps = 0
         """How many the last step took."""
+        self._tet_volumes = cage.volumes * np.asarray(heft)
+        if self._tet_volumes.shape != cage.volumes.shape or not (self._tet_volumes > 0).all():
+            raise JellysplatError("heft needs one positive number for each tetrahedron")
+        self._volumes = cage.lumped(self._tet_volumes)
+        self._shares = self._volumes / self._volumes.sum()
         self._particles = Particles.zeros(len(cage.vertices))
         self._top_frequencies: dict[float, float] = {}
         self._substep, self._stiffening, self._tangled_steps = 0.0, 1.0, 0
@@ -69,7 +76,7 @@ class ElasticSolver(Solver):
     @property
     def masses(self) -> Doubles:
         """(v,) kg."""
-        return self.material.density * self.cage.vertex_volumes
+        return self.material.density * self._volumes
 
     def step(self) -> None:
         particles, count = self._particles, len(self.cage.vertices)
@@ -156,7 +163,7 @@ class ElasticSolver(Solver):
         grip[:] = 0
         grip[hand.vertices] = hand.weights
         mobility = float(np.square(grip) @ self._particles.mobilities)
-        held_volume = self.cage.vertex_volumes[hand.vertices].sum()
+        held_volume = self._volumes[hand.vertices].sum()
         weight = self.masses.sum() * np.linalg.norm(np.asarray(self.gravity))
         strength = _HAND_STRESS * self.material.shear * held_volume ** (2 / 3)
         return Pull(
@@ -191,16 +198,12 @@ class ElasticSolver(Solver):
 
     @cached_property
     def _blocks(self) -> Blocks:
-        return Blocks.of(self.cage)
-
-    @cached_property
-    def _shares(self) -> Doubles:
-        return self.cage.vertex_volumes / self.cage.volumes.sum()
+        return Blocks.of(self.cage, self._tet_volumes)
 
     @cached_property
     def _per_volume(self) -> Doubles:
         """Zero for a vertex that no tetrahedron uses, which therefore stays still."""
-        volumes = self.cage.vertex_volumes
+        volumes = self._volumes
         return np.divide(1, volumes, out=np.zeros_like(volumes), where=volumes > 0)
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..splats.arrays import Floats, Ints
+from ..splats.arrays import Doubles, Floats, Ints
 from ..splats.jit import inline, kernel
 from ..splats.lane_maths import Matrix, Vector, cross, dot, row_times
 from ..splats.lanes import (
@@ -40,7 +40,7 @@ class Blocks(NamedTuple):
     """(blocks, WIDTH); zero in the lanes left over."""
 
     @classmethod
-    def of(cls, cage: Cage) -> "Blocks":
+    def of(cls, cage: Cage, volumes: Doubles) -> "Blocks":
         # Each lane takes its own stretch of the mesh, so that the lanes of one block seldom add
         # to the same vertex and wait for each other.
         count = len(cage.tets)
@@ -49,7 +49,7 @@ class Blocks(NamedTuple):
         return cls(
             np.ascontiguousarray(np.moveaxis(cage.tets[tets], 1, -1)),
             np.ascontiguousarray(np.moveaxis(cage.weight_gradients[tets, 1:], 1, -1), np.float32),
-            np.ascontiguousarray(cage.volumes[tets] * (slots < count), np.float32),
+            np.ascontiguousarray(volumes[tets] * (slots < count), np.float32),
         )
 
 

@@ -39,6 +39,8 @@ class Motion:
         self.solver: Solver = (
             SpringSolver(rig.standard_cage) if rig.kind == "box" else self._elastic()
         )
+        # A coarse cage is fatter than what it holds, and its tetrahedra bend less readily.
+        self._softening = 1.5 / (1 + 8 * min(rig.cell / rig.size, 0.25))
         self.asleep = True
         self._still_at, self._still_steps = self.rest, 0
 
@@ -58,7 +60,7 @@ class Motion:
         if isinstance(solver, SpringSolver):
             solver.stiffness, solver.retention = stiffness, retention
         elif isinstance(solver, ElasticSolver):
-            young = PRESETS[preset].young * stiffness / DEFAULT_STIFFNESS
+            young = PRESETS[preset].young * stiffness / DEFAULT_STIFFNESS * self._softening
             damping = -math.log(retention) / STEP
             solver.material = replace(PRESETS[preset], young=young, damping=damping)
         solver.step()
@@ -84,7 +86,7 @@ class Motion:
             self.solver.positions = self.rest.copy()
 
     def _elastic(self) -> ElasticSolver:
-        return ElasticSolver(self._rig.standard_cage, PRESETS["jelly"])
+        return ElasticSolver(self._rig.standard_cage, PRESETS["jelly"], heft=self._rig.heft)
 
 
 @functools.cache

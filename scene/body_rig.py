@@ -103,6 +103,14 @@ class Rig:
         return heights < heights.min() + 1.5 * self.cell
 
     @cached_property
+    def heft(self) -> Doubles | float:
+        if self.kind == "box":
+            return 1.0
+        from ..physics.bracing import bracing
+
+        return bracing(self.standard_cage, self.base, self.cell / self.size)
+
+    @cached_property
     def cell(self) -> float:
         """The shortest edge."""
         return float(self._lengths(self.cage.edges).min())

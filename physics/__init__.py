@@ -2,10 +2,10 @@
 
 from .binding import bind
 from .cage import Cage
-from .elastic import ElasticSolver, Plane
+from .elastic import ElasticSolver
 from .lattice import Bounds, block_cage, box_cage
 from .material import PRESETS, Material
-from .solver import STEP, Hand, Solver
+from .solver import STEP, Hand, Plane, Solver
 from .springs import SpringSolver
 
 __all__ = [

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..splats.arrays import Doubles, Mask
+from ..splats.arrays import Doubles
 from ..splats.errors import JellysplatError
 from .cage import Cage
 from .forces import Blocks, add_forces
+from .knots import Untangler
 from .material import Material
-from .rigid import rigid_fit, spin_velocities
-from .solver import STEP, Solver
+from .rigid import spin_velocities
+from .solver import STEP, Plane, Solver
 from .substeps import Particles, Physics, Pull, Walls, advance
 
 _STABILITY_MARGIN = 0.95
@@ -28,20 +28,6 @@ _HAND_WEIGHTS = 10.0
 """and besides in weights of the whole body."""
 _HAND_SPEED = 10.0
 """Body lengths a second."""
-
-_COLLAPSED = 0.02
-_PATIENCE = 15
-_UNTANGLING = 0.15
-"""A body with a volume ratio under `_COLLAPSED` for `_PATIENCE` steps is drawn this far to rest."""
-
-
-class Plane(NamedTuple):
-    """A floor or a wall. Vertices stay where `normal` · x ≥ `height`."""
-
-    normal: ArrayLike
-    """A unit vector."""
-    height: float = 0
-    friction: float = 0
 
 
 class ElasticSolver(Solver):
@@ -71,12 +57,17 @@ class ElasticSolver(Solver):
         self._shares = self._volumes / self._volumes.sum()
         self._particles = Particles.zeros(len(cage.vertices))
         self._top_frequencies: dict[float, float] = {}
-        self._substep, self._stiffening, self._tangled_steps = 0.0, 1.0, 0
+        self._substep, self._stiffening = 0.0, 1.0
+        self._untangler = Untangler()
 
     @property
     def masses(self) -> Doubles:
         """(v,) kg."""
         return self.material.density * self._volumes
+
+    @property
+    def recovering(self) -> bool:
+        return self._untangler.busy
 
     def step(self) -> None:
         particles, count = self._particles, len(self.cage.vertices)
@@ -90,7 +81,7 @@ class ElasticSolver(Solver):
         if not math.isfinite(shift.sum() + particles.velocities.sum()):
             raise JellysplatError("a solver's positions and velocities must be finite")
 
-        self._substep, self._stiffening, flattest, self.substeps = advance(
+        self._substep, self._stiffening, self.substeps, strain = advance(
             self._blocks,
             particles,
             self._physics(),
@@ -101,7 +92,7 @@ class ElasticSolver(Solver):
         )
         self.positions = self.positions + (particles.displacements - start)[:, :count].T
         self.velocities = particles.velocities[:, :count].T.astype(np.float64, order="C")
-        self._untangle(flattest)
+        self._untangler.after_step(self, strain, self._shares, self.planes)
 
     def _load_motion(self) -> None:
         particles, count = self._particles, len(self.cage.vertices)
@@ -179,22 +170,6 @@ class ElasticSolver(Solver):
         for row, normal, plane in zip(heights, normals, self.planes, strict=True):
             row[: len(self.pinned)] = self.cage.vertices @ normal + (shift @ normal - plane.height)
         return Walls(normals, np.array([p.friction for p in self.planes], np.float64), heights)
-
-    def _untangle(self, flattest: float) -> None:
-        """Elasticity alone can leave a knot, as a real body could be knotted: undo it."""
-        tangled = flattest < _COLLAPSED and self.hand is None
-        self._tangled_steps = self._tangled_steps + 1 if tangled else 0
-        if self._tangled_steps < _PATIENCE:
-            return
-        shape = rigid_fit(self.cage.vertices, self.positions, self._shares + 1e3 * self.pinned)
-        misfit = shape - self.positions
-        # Pins that hold a pose were put there on purpose.
-        if np.abs(misfit[self.pinned]).max(initial=0) < 0.01 * self._length:
-            self.positions = self.positions + _UNTANGLING * misfit * self._movable[:, None]
-
-    @property
-    def _movable(self) -> Mask:
-        return ~self.pinned & (self._shares > 0)
 
     @cached_property
     def _blocks(self) -> Blocks:

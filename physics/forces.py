@@ -59,7 +59,7 @@ def add_forces(
 ) -> tuple[float, float]:
     """Add to `forces` (v, 4) those of `displacements` (v, 4) from rest.
 
-    Returns the greatest stiffening, from 1 to `MOST_STIFFENING`, and the least volume ratio.
+    Returns the greatest stiffening before saturation, and the least volume ratio.
     """
     corners, gradients, volumes = blocks
     bulk = broadcast(lame_ratio + 1)
@@ -89,7 +89,7 @@ def add_forces(
     most, least = 1.0, 1.0
     for which in range(WIDTH):
         most, least = max(most, lane(stiffest, which)), min(least, lane(flattest, which))
-    return min(most, MOST_STIFFENING), least
+    return most, least
 
 
 @inline

@@ -27,6 +27,15 @@ class Hand(NamedTuple):
         return self.weights @ values[self.vertices]
 
 
+class Plane(NamedTuple):
+    """A floor or a wall. Vertices stay where `normal` · x ≥ `height`."""
+
+    normal: ArrayLike
+    """A unit vector."""
+    height: float = 0
+    friction: float = 0
+
+
 class Solver(ABC):
     """Moves a cage's vertices. Its attributes may be changed between steps.
 
@@ -44,6 +53,11 @@ class Solver(ABC):
         if self.pinned.shape != (count,):
             raise JellysplatError(f"pinned needs one bool for each of the {count} vertices")
         self.hand: Hand | None = None
+
+    @property
+    def recovering(self) -> bool:
+        """Whether the body will move again by itself, even if it is still now."""
+        return False
 
     @abstractmethod
     def step(self) -> None:

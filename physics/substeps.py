@@ -88,6 +88,13 @@ class Physics(NamedTuple):
     """The longest that is stable at rest."""
 
 
+class Strain(NamedTuple):
+    """The worst that any tetrahedron met during a step."""
+
+    stiffening: float
+    least_volume: float
+
+
 @kernel
 def advance(
     blocks: Blocks,
@@ -97,10 +104,10 @@ def advance(
     walls: Walls,
     substep: float,
     stiffening: float,
-) -> tuple[float, float, float, int]:
+) -> tuple[float, float, int, Strain]:
     """Advance by `STEP`, given the last `substep` and the `stiffening` to allow for at the least.
 
-    Returns both anew, then the least volume ratio at the end, and the number of substeps.
+    Returns both anew, then the number of substeps and the strain.
     """
     ahead = RIPPLE_DAMPING if physics.damping > 0 else 0.0
     longest = physics.rest_substep / math.sqrt(1 + 2 * ahead)
@@ -108,10 +115,12 @@ def advance(
         position, velocity = _load(particles.displacements, at), _load(particles.velocities, at)
         _probe(particles, at, position, velocity, ahead * substep)
 
-    remaining, count, flattest = STEP, 0, 1.0
+    remaining, count, worst = STEP, 0, Strain(1.0, 1.0)
     while remaining > 0:
         now, flattest = add_forces(blocks, physics.lame_ratio, particles.probes, particles.forces)
-        stiffening = max(stiffening, now)
+        worst = Strain(max(worst.stiffening, now), min(worst.least_volume, flattest))
+        # Saturation is itself a function of strain, which adds some stiffness back.
+        stiffening = max(stiffening, min(now, 2 * MOST_STIFFENING))
         previous = substep
         substep = remaining / math.ceil(remaining * math.sqrt(stiffening) / longest)
         interval = (previous + substep) / 2
@@ -130,7 +139,7 @@ def advance(
             _store(particles.displacements, at, position)
             _probe(particles, at, position, velocity, ahead * substep)
         remaining, count = remaining - substep, count + 1
-    return substep, stiffening, flattest, count
+    return substep, stiffening, count, worst
 
 
 @inline

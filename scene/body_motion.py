@@ -65,7 +65,7 @@ class Motion:
             solver.material = replace(PRESETS[preset], young=young, damping=damping)
         solver.step()
 
-        if np.abs(solver.positions - self._still_at).max() > _STILL:
+        if np.abs(solver.positions - self._still_at).max() > _STILL or solver.recovering:
             self.wake()
         self._still_steps += 1
         if self._still_steps >= _STILL_STEPS:

@@ -1,13 +1,14 @@
-"""Where the bulk of a capture is, whatever floaters lie far away."""
+"""Where the bulk of a capture is, whatever floaters lie far away. NumPy only, on a small sample."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..splats import Splats
-from ..splats.arrays import Doubles, Indices, Mask
+from ..splats.arrays import Doubles, Floats, Indices, Mask
 
-_SAMPLE_SIZE = 8192
+_SAMPLE_SIZE = 4096
+_SOLID_OPACITY = 0.2
 _GOLDEN_FRACTION = 0.6180339887498949
 
 
@@ -22,9 +23,17 @@ def spread_sample(count: int, size: int) -> Indices:
     """At most `size` ascending indices below `count`, in step with no pattern in a file's order."""
     if count <= size:
         return np.arange(count)
-    steps = np.arange(size)
     starts = np.arange(size + 1) * count // size
-    return starts[:-1] + (steps * _GOLDEN_FRACTION % 1 * np.diff(starts)).astype(np.int64)
+    offsets = np.arange(size) * _GOLDEN_FRACTION % 1 * np.diff(starts)
+    return starts[:-1] + offsets.astype(np.int64)
+
+
+def is_solid(opacities: Floats) -> Mask:
+    """Which splats are surface and not haze. Never fewer than half of them."""
+    solid = opacities >= _SOLID_OPACITY
+    if 2 * np.count_nonzero(solid) >= len(solid):
+        return solid
+    return opacities >= np.median(opacities[spread_sample(len(solid), _SAMPLE_SIZE)])
 
 
 def bulk_sphere(splats: Splats, among: Mask | None = None) -> Sphere:
@@ -36,7 +45,26 @@ def bulk_sphere(splats: Splats, among: Mask | None = None) -> Sphere:
         sample = sample[spread_sample(len(sample), _SAMPLE_SIZE)]
     if not len(sample):
         return Sphere(np.zeros(3), 1.0)
-    points = splats.positions[sample].astype(np.float64)
+    sample = sample[is_solid(splats.opacities[sample])]
+    points = _bulk(splats.positions[sample].astype(np.float64))
     centre = np.quantile(points, [0.02, 0.98], axis=0).mean(axis=0)
-    radius = np.quantile(np.linalg.norm(points - centre, axis=1), 0.95)
-    return Sphere(centre, float(radius + 2 * np.median(splats.scales[sample].max(axis=1))) or 1.0)
+    reach = 1.05 * np.quantile(distances(points, centre), 0.98)
+    return Sphere(centre, float(reach + 2 * np.median(splats.scales[sample].max(axis=1))) or 1.0)
+
+
+def distances(points: Floats | Doubles, centre: Floats | Doubles) -> Doubles:
+    """From each of the points (..., 3) to the centre."""
+    offsets = points - centre
+    return np.sqrt(np.einsum("...i,...i", offsets, offsets))
+
+
+def _bulk(points: Doubles) -> Doubles:
+    """Starts from the tightest quarter of the points, and grows while there is no wide gap."""
+    few = points[spread_sample(len(points), 128)]
+    quarter_radii = np.quantile(distances(few[:, None], few), 0.25, axis=1)
+    kept = points[distances(points, few[quarter_radii.argmin()]) <= 3 * quarter_radii.min()]
+    for _ in range(3):
+        centre = kept.mean(axis=0)
+        reach = 3 * distances(kept, centre).mean()
+        kept = points[distances(points, centre) <= reach]
+    return kept

@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..splats import Binding, Camera, Pose, Splats
 from ..splats.arrays import Doubles, Mask
+from .framing import distances, is_solid
+from .tracing import Patch, candidates, trace
 
 
 class Hit(NamedTuple):
@@ -30,10 +33,16 @@ def pick(
 ) -> Hit | None:
     """The surface seen at pixel coordinates (x, y), or None over the background."""
     camera = camera.relative_to(splats.origin)
-    pixels, depths = camera.project(splats.positions)
-    near = (np.abs(pixels - (x, y)).max(axis=1) < 4) & (depths > 0) & (splats.opacities > 0.3)
-    found = np.flatnonzero(near if hidden is None else near & ~hidden)
-    if not len(found):
-        return None
-    splat = int(found[depths[found].argmin()])
-    return Hit(splat, camera.unproject(x, y, depths[splat]), float(depths[splat]))
+    patch = Patch(float(x), float(y), 1.0, 1, 1)
+    among = candidates(splats, camera, patch, binding, pose, hidden)
+    found, depths = trace(splats, camera, patch, among, binding, pose)
+    splat, depth = int(found.item()), float(depths.item())
+    return Hit(splat, camera.unproject(x, y, depth), depth) if splat >= 0 else None
+
+
+def nearest_splat(splats: Splats, point: ArrayLike, *, hidden: Mask | None = None) -> int | None:
+    """The solid splat nearest to a point in the frame of `Splats.positions`, if any is shown."""
+    shown = np.arange(len(splats)) if hidden is None else np.flatnonzero(~hidden)
+    solid = shown[is_solid(splats.opacities[shown])]
+    gaps = distances(splats.positions.take(solid, axis=0), np.asarray(point, np.float64))
+    return int(solid[gaps.argmin()]) if len(solid) else None

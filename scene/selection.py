@@ -1,12 +1,18 @@
 """Selects splats by where they are on the screen, or by size and opacity."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from ..splats import Binding, Camera, Pose, Splats
+from ..splats import Binding, Camera, JellysplatError, Pose, Splats
 from ..splats.arrays import Mask
 from .framing import bulk_sphere
+
+_MOST_RAYS = 200_000
+_SKIN = 0.01
+"""A captured surface is several splats thick: this share of its depth counts as visible too."""
 
 
 def box_region(camera: Camera, corner: ArrayLike, opposite: ArrayLike) -> Mask:
@@ -46,11 +52,38 @@ def splats_in_region(
     hidden: Mask | None = None,
 ) -> Mask:
     """The splats centred in `region`: those of the visible surface, or all if `through`."""
-    pixels, depths = camera.relative_to(splats.origin).project(splats.positions)
-    chosen = (depths > 0) & ((pixels >= 0) & (pixels < (camera.width, camera.height))).all(axis=1)
-    columns, rows = pixels[chosen].astype(int).T
-    chosen[chosen] = region[rows, columns]
-    return chosen if hidden is None else chosen & ~hidden
+    from .tracing import Patch, candidates, trace  # Late, since it loads Numba.
+
+    if region.shape != (camera.height, camera.width):
+        raise JellysplatError("the region was drawn for a picture of another size")
+    chosen = np.zeros(len(splats), bool)
+    if not region.any():
+        return chosen
+    camera = camera.relative_to(splats.origin)
+    patch = Patch(*_grid_over(region))
+    among = candidates(splats, camera, patch, binding, pose, hidden)
+    pixels, depths = camera.project(among.centres)
+    within = ((pixels >= 0) & (pixels < (camera.width, camera.height))).all(axis=1)
+    within[within] = region[*pixels[within].astype(int).T[::-1]]
+    indices, pixels, depths = among.indices[within], pixels[within], depths[within]
+    if not through:
+        surface, surface_depths = trace(splats, camera, patch, among, binding, pose)
+        cells = np.rint((pixels - (patch.left, patch.top)) / patch.step).astype(int)
+        columns, rows = cells.clip(0, (patch.columns - 1, patch.rows - 1)).T
+        sizes = splats.scales.max(axis=1)
+        skin = 2 * np.minimum(sizes[indices], sizes[surface[rows, columns]]) + _SKIN * depths
+        indices = indices[depths <= surface_depths[rows, columns] + skin]
+    chosen[indices] = True
+    return chosen
+
+
+def _grid_over(region: Mask) -> tuple[float, float, float, int, int]:
+    """Left, top, step, columns and rows of a grid that covers the region: coarser if it is big."""
+    top, bottom = np.flatnonzero(region.any(axis=1))[[0, -1]].tolist()
+    left, right = np.flatnonzero(region.any(axis=0))[[0, -1]].tolist()
+    width, height = right - left + 1, bottom - top + 1
+    step = max(1.0, math.sqrt(width * height / _MOST_RAYS))
+    return left + step / 2, top + step / 2, step, math.ceil(width / step), math.ceil(height / step)
 
 
 def floaters(splats: Splats, *, larger_than: float = 0.1, fainter_than: float = 0.02) -> Mask:

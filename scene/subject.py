@@ -1,26 +1,134 @@
-"""Finds an object without the surface that it stands on."""
+"""Finds an object without the surface that it stands on. docs/selection.md gives the method."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..splats import Splats
-from ..splats.arrays import Mask
-from .framing import bulk_sphere
-from .ground import find_ground
+from ..splats.arrays import Doubles, Mask
+from .cuts import Cut, cut_out, narrowed_to_mound, splats_of
+from .framing import Sphere, distances, spread_sample
+from .ground import UPRIGHT, Survey, closer_look, survey
+from .planes import Plane, find_planes, settle
+from .voxels import Voxels, most_crowded, voxelise
+
+_FEWEST_VOXELS = 64
+_FIRST_WINDOW_SPLATS = 2000
+_PATIENCE = 4
+"""How far the window grows round a mound, in case its thicket turns out to be one object."""
 
 
 def find_subject(splats: Splats, up: ArrayLike, *, hidden: Mask | None = None) -> Mask:
     """The splats of the scene's main object. Empty only if no splat is shown."""
     shown = np.ones(len(splats), bool) if hidden is None else ~hidden
-    centre, radius = bulk_sphere(splats, shown)
-    subject = shown & (np.linalg.norm(splats.positions - centre, axis=1) < 1.2 * radius)
-    if ground := find_ground(splats, up, hidden=hidden):
-        above = subject & ((splats.positions - ground.point) @ ground.normal > 0.03 * radius)
-        return above if above.any() else subject
-    return subject
+    scene = survey(splats, up, hidden)
+    if len(scene.voxels.points) < _FEWEST_VOXELS:
+        return shown
+    cut = _search(scene, _centre_of_attention(closer_look(scene)))
+    subject = shown & splats_of(splats, cut) if cut else shown
+    return subject if subject.any() else shown
 
 
 def object_at(splats: Splats, splat: int, up: ArrayLike, *, hidden: Mask | None = None) -> Mask:
-    """The splats of the object that `splat` (from `pick`) belongs to."""
-    subject = find_subject(splats, up, hidden=hidden)
-    return subject if subject[splat] else ~subject
+    """The splats of the object that `splat` (from `pick`) belongs to; on the ground, the ground."""
+    shown = np.ones(len(splats), bool) if hidden is None else ~hidden
+    scene = survey(splats, up, hidden)
+    if len(scene.voxels.points) < _FEWEST_VOXELS:
+        return shown
+    if cut := _search(scene, splats.positions[splat].astype(np.float64)):
+        shown &= splats_of(splats, cut)
+    elif (scene := closer_look(scene)).ground:
+        ground, thickness = settle(scene.ground, scene.voxels)
+        shown &= ground.heights(splats.positions) <= thickness + scene.voxels.size / 2
+    return shown
+
+
+def _centre_of_attention(scene: Survey) -> Doubles:
+    """Where the capture spent most of its splats, away from flat surfaces."""
+    voxels = scene.voxels
+    weights = voxels.counts - 0.999  # A voxel with one splat is likely a floater.
+    for plane in scene.planes:
+        weights[np.abs(plane.heights(voxels.points)) < 2 * voxels.size] *= 0.02
+    if scene.ground:
+        weights[scene.ground.heights(voxels.points) < 3 * voxels.size] *= 1e-4
+    return most_crowded(voxels, weights)
+
+
+def _search(scene: Survey, seed: Doubles) -> Cut | None:
+    """Doubles a window round the seed until it holds a whole object that stands on something."""
+    radius, largest = _radii(scene, seed)
+    mound = clipped = None
+    while radius < 0.7 * largest:
+        cut = _standing(voxelise(scene.positions, Sphere(seed, radius)), scene, seed)
+        if cut and cut.enclosed:
+            return _sharpened(cut, scene, seed)
+        if cut and not mound:
+            part = narrowed_to_mound(cut, seed)
+            mound, clipped = (part, clipped) if part.enclosed else (None, part)
+        if mound and radius >= _PATIENCE * mound.voxels.window.radius:
+            return mound
+        radius *= 2
+    voxels = voxelise(scene.positions, Sphere(seed, largest))
+    ground = [settle(scene.ground, voxels)] if scene.ground else []
+    cut = _standing(voxels, scene, seed) or cut_out(voxels, ground, seed)
+    if (mound or clipped) and not (cut and cut.enclosed):
+        return mound or clipped
+    return cut and _sharpened(cut, scene, seed)
+
+
+def _radii(scene: Survey, seed: Doubles) -> tuple[float, float]:
+    """Of the first window, which holds a few thousand splats, and of one that holds the scene."""
+    sample = scene.positions[spread_sample(len(scene.positions), 50_000)]
+    share = min(_FIRST_WINDOW_SPLATS / len(scene.positions), 0.5)
+    largest = float(distances(seed, scene.voxels.window.centre)) + scene.voxels.window.radius
+    return max(float(np.quantile(distances(sample, seed), share)), largest / 512), largest
+
+
+def _standing(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
+    """The object at the seed, cut from the nearest plane under it that really carries it."""
+    planes = find_planes(voxels, scene.up)
+    floors = [plane for plane in planes if plane.normal @ scene.up > UPRIGHT]
+    walls = [plane for plane in planes if plane.normal @ scene.up <= UPRIGHT]
+    floors.sort(key=lambda plane: float(plane.heights(seed)))
+    ground = scene.ground
+    if ground and ground.heights(seed) < voxels.window.radius:
+        ground = next((floor for floor in floors if floor.matches(ground, voxels.size)), ground)
+        floors = [*(floor for floor in floors if floor is not ground), ground]
+    for floor in floors:
+        cut = cut_out(voxels, [settle(floor, voxels)], seed)
+        if cut is None or not len(cut.feet):
+            continue
+        cut = _off_walls(cut, walls, seed) or cut
+        if floor is ground or not cut.enclosed or _carries(floor, cut):
+            return cut
+    return None
+
+
+def _carries(floor: Plane, cut: Cut) -> bool:
+    """A shoulder is flat too, but it is small beside a head and does not reach all round it."""
+    area = np.count_nonzero(floor.holds(cut.voxels))
+    return area > len(cut.points) and floor.surrounds(cut.voxels, cut.feet)
+
+
+def _off_walls(cut: Cut, walls: list[Plane], seed: Doubles) -> Cut | None:
+    """The object without the walls that it touches, if they are far larger than it."""
+    areas = [np.count_nonzero(wall.holds(cut.voxels) & cut.members) for wall in walls]
+    touched = [
+        settle(wall if wall.heights(seed) > 0 else wall.flipped(), cut.voxels)
+        for wall, area in zip(walls, areas, strict=True)
+        if area > 0.25 * len(cut.points)
+    ]
+    freed = cut_out(cut.voxels, cut.supports + touched, seed) if touched else None
+    if freed and freed.enclosed and len(freed.feet) and max(areas) > 1.5 * len(freed.points):
+        return freed
+    return None
+
+
+def _sharpened(cut: Cut, scene: Survey, seed: Doubles) -> Cut:
+    """The same cut in a window that fits the object, where voxels are finest."""
+    centre, radius = cut.bounds
+    voxels = voxelise(scene.positions, Sphere(centre, 1.15 * radius + 3 * cut.voxels.size))
+    supports = [
+        min(support, settle(support.plane, voxels), key=lambda slab: slab.thickness)
+        for support in cut.supports
+    ]
+    return cut_out(voxels, supports, seed) or cut

@@ -1,0 +1,63 @@
+"""How a cage looks, in the window and in clips alike. Colours are straight RGBA, from 0 to 1."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..splats import Camera
+from ..splats.arrays import Floats, Mask
+from .cages import Cages, Shape
+
+LINE_COLOUR = (0.25, 0.88, 1.0)
+HANDLE_COLOUR = (1.0, 0.78, 0.2, 1.0)
+HANDLE_OUTLINE_COLOUR = (0.25, 0.16, 0.0, 0.85)
+
+# Lengths are in points, of which a window's picture is about 800 high.
+LINE_WIDTH = 1.2
+HANDLE_OUTLINE_WIDTH = 1.5
+BOX_HANDLE_RADIUS, FITTED_HANDLE_RADIUS = 7, 3.5
+BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.16
+"""A fitted cage has thousands of lines, which would drown the subject."""
+HANDLE_FACING = 0.8
+"""A handle shows where `CageView.facing` is at least this."""
+
+
+@dataclass(frozen=True, eq=False)
+class CageView:
+    """The cages' vertices as a camera sees them."""
+
+    points: Floats
+    """(v, 3) right, down and forward from the camera."""
+    facing: Floats
+    """(v,) from 1 on the near side of a fitted cage to 0 on its far side; 1 all over a box."""
+    of_box: Mask
+
+    @classmethod
+    def of(cls, shape: Shape, camera: Camera) -> "CageView":
+        """`camera` is relative to the splats' origin."""
+        outward, of_box = _at_rest(shape.cages)
+        if shape.pose is not None:
+            outward = np.einsum("vij,vj->vi", shape.pose.maps[:, :, :3], outward)
+        rays = shape.vertices - camera.position.astype(np.float32)
+        distances = np.sqrt(np.einsum("vi,vi->v", rays, rays)) + np.float32(1e-30)
+        facing = np.clip(0.4 - 2 * np.einsum("vi,vi->v", outward, rays) / distances, of_box, 1)
+        return cls(rays @ camera.rotation.astype(np.float32), facing, of_box)
+
+    @property
+    def line_opacities(self) -> Floats:
+        """(v,) at each end of a line."""
+        fitted = self.facing * np.float32(FITTED_LINE_OPACITY)
+        return np.where(self.of_box, np.float32(BOX_LINE_OPACITY), fitted)
+
+
+@lru_cache(maxsize=1)
+def _at_rest(cages: Cages) -> tuple[Floats, Mask]:
+    """Each vertex's normal, which points away from its tetrahedra, and whether it is a box's."""
+    tets = cages.renumbered([body.cage.tets.ravel() for body in cages.bodies]).reshape(-1, 4)
+    corners = cages.rest[tets].astype(np.float64)
+    outward = np.zeros(cages.rest.shape)
+    np.add.at(outward, tets, corners - corners.mean(axis=1, keepdims=True))
+    outward /= np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-30)
+    boxes = np.array([body.kind == "box" for body in cages.bodies], bool)
+    return outward.astype(np.float32), np.repeat(boxes, np.diff(cages.starts))

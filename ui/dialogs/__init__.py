@@ -1,0 +1,1 @@
+"""Questions that hold up the rest of the window until they are answered."""

@@ -1,0 +1,32 @@
+#version 330
+// Each instance widens one line into a strip, since core GL has no smooth or wide lines.
+uniform vec2 size;   // of the viewport, in points
+uniform float focal; // in points
+uniform float reach; // from the line's middle to the strip's edge, in points
+
+in vec4 start;       // in camera space; w is the opacity
+in vec4 end;
+out vec2 place;
+out float across;
+out float opacity;
+
+// A point behind the camera slides along its line until it is in front.
+vec2 on_screen(vec3 point, vec3 other) {
+    float near = 0.01 * other.z;
+    if (point.z < near) point = mix(point, other, (near - point.z) / (other.z - point.z));
+    return focal * point.xy / point.z + 0.5 * size;
+}
+
+void main() {
+    place = vec2(0.0);
+    across = (gl_VertexID & 1) == 0 ? -reach : reach;
+    opacity = gl_VertexID < 2 ? start.w : end.w;
+    gl_Position = vec4(2.0, 2.0, 0.0, 1.0);
+    if (max(start.z, end.z) <= 0.0 || max(start.w, end.w) <= 0.0) return;
+
+    vec2 from = on_screen(start.xyz, end.xyz);
+    vec2 to = on_screen(end.xyz, start.xyz);
+    vec2 along = (to - from) / max(distance(from, to), 1e-6);
+    place = (gl_VertexID < 2 ? from : to) + across * vec2(-along.y, along.x);
+    gl_Position = vec4((place / size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+}

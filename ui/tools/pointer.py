@@ -1,0 +1,127 @@
+"""Turns presses over the picture into gestures."""
+
+from typing import TYPE_CHECKING
+
+import imgui
+import numpy as np
+
+from .. import theme
+from ..cage_overlay import Marker, ScreenCages, draw_handles, draw_pins, marker_at
+from ..input import LEFT, MIDDLE, NOWHERE, Input, Point
+from ..session import Session
+from .catalogue import BOX, BRUSH, LASSO, OBJECT, POSE, Toolbox
+from .gesture import Gesture, Orbiting, Panning
+from .selecting import Boxing, Brushing, Choosing, Lassoing, mode_colour, select_mode
+from .touching import Posing, Pulling, Touch
+
+if TYPE_CHECKING:
+    from ...scene.picking import Hit
+
+_SELECTING = {OBJECT: Choosing, BOX: Boxing, LASSO: Lassoing, BRUSH: Brushing}
+
+
+class Pointer:
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
+        self.gesture: Gesture | None = None
+        self.place: Point = NOWHERE
+        """Where it is over the picture: nowhere while it is over the HUD."""
+        self._session, self._toolbox = session, toolbox
+
+    @property
+    def shows_cage(self) -> bool:
+        """A selection's tint is easier to judge without it."""
+        return self._toolbox.show_cage and not self._toolbox.tool.selects
+
+    def update(self, keys: Input, screen: ScreenCages | None) -> None:
+        if self.gesture is not None and self.gesture.scene is not self._session.scene:
+            self.cancel()
+        over_hud = imgui.get_io().want_capture_mouse
+        self.place = NOWHERE if over_hud else keys.position
+        if self.gesture is not None:
+            self._continue(self.gesture, keys)
+        elif screen is not None and not over_hud:
+            if keys.wheel:
+                self._session.navigator.zoom(keys.wheel)
+            if keys.pressed is not None:
+                self.gesture = self._begin(keys, screen)
+
+    def cancel(self) -> None:
+        if self.gesture is not None:
+            self.gesture.cancel()
+        self.gesture = None
+
+    def draw(self, keys: Input, screen: ScreenCages) -> None:
+        """Handles, pins, and the gesture under way."""
+        place = self.place if self.gesture is None else NOWHERE
+        if self.shows_cage:
+            hovered = marker_at(screen.handles, place)
+            held = self.gesture and self.gesture.vertex
+            draw_handles(screen, held if hovered is None else hovered.vertex)
+        if self.shows_cage or self._toolbox.tool is POSE:
+            pins = self._pins(screen)
+            draw_pins(pins, marker_at(pins, place))
+        if self.gesture is not None:
+            self.gesture.draw()
+        if self._toolbox.tool is BRUSH:
+            colour = theme.packed(mode_colour(select_mode(self._toolbox, keys)))
+            draw = imgui.get_background_draw_list()
+            draw.add_circle(*self.place, self._toolbox.brush_radius, colour, 48, 1.5)
+
+    def _continue(self, gesture: Gesture, keys: Input) -> None:
+        if keys.wheel:
+            gesture.scroll(keys.wheel)
+        gesture.follow(keys)
+        if gesture.button not in keys.buttons:
+            self.gesture = None
+            gesture.finish(keys)
+
+    def _begin(self, keys: Input, screen: ScreenCages) -> Gesture:
+        session, tool = self._session, self._toolbox.tool
+        if keys.pressed != LEFT or keys.alt:
+            pans = keys.pressed == MIDDLE or keys.shift
+            return (Panning if pans else Orbiting)(session, screen, keys)
+        if session.scene.replay is not None:
+            session.navigator.steer(session.scene.view)
+            return Gesture(session, screen, keys)
+        if keys.double_clicked and (hit := self._pick(screen)):
+            session.navigator.glide_to(
+                session.scene.view.focused(screen.moment.splats.origin + hit.point)
+            )
+            return Gesture(session, screen, keys)
+        if tool.selects:
+            return _SELECTING[tool](session, screen, keys, self._toolbox)
+        if touch := self._touch(screen):
+            touching = Posing if tool is POSE else Pulling
+            return touching(session, screen, keys, touch, self._toolbox.grip_radius)
+        return (Panning if keys.shift else Orbiting)(session, screen, keys)
+
+    def _touch(self, screen: ScreenCages) -> Touch | None:
+        """The pin, the handle or the body's surface under the pointer."""
+        scene = self._session.scene
+        if not self._shows_live_bodies(screen):
+            return None
+        pin = marker_at(self._pins(screen), self.place)
+        if marker := pin or marker_at(screen.handles if self.shows_cage else [], self.place):
+            body = screen.cages.owner_of(marker.vertex)[0]
+            point = screen.moment.shape.vertices[marker.vertex].astype(np.float64)
+            return Touch(body, point, None if pin else marker.vertex, on_pin=pin is not None)
+        if (hit := self._pick(screen)) and (body := scene.body_of(hit.splat)):
+            return Touch(body, hit.point)
+        return None
+
+    def _pick(self, screen: ScreenCages) -> "Hit | None":
+        if not self._session.can_pick:
+            return None
+        camera = screen.moment.view.camera(*screen.viewport.pixels)
+        return screen.moment.pick(camera, *screen.viewport.pixel(self.place))
+
+    def _pins(self, screen: ScreenCages) -> list[Marker]:
+        if not self._shows_live_bodies(screen):
+            return []
+        cages = screen.cages
+        return screen.markers(cages.renumbered([body.pin_markers for body in cages.bodies]))
+
+    def _shows_live_bodies(self, screen: ScreenCages) -> bool:
+        """Not a take's, nor those from before an edit that has yet to be drawn."""
+        scene = self._session.scene
+        return bool(scene.bodies) and scene.replay is None and screen.cages.bodies == scene.bodies

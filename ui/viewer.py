@@ -1,0 +1,116 @@
+"""One frame of the viewer, in any moderngl-window window."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ..splats.errors import notices
+from . import theme
+from .cage_overlay import CageLines, ScreenCages
+from .desk import Desk
+from .exports import Exporter
+from .gl import Viewport
+from .gui import Gui
+from .hud import Hud
+from .input import Input
+from .pace import FRAME_BUDGET
+from .session import Session
+
+LONGEST_STEP = 0.1
+"""Seconds: the time before a frame may have been spent asleep."""
+SETTLING_FRAMES = 2
+"""imgui sizes a window by what the frame before put in it."""
+PROGRESS_INTERVAL = 0.1
+
+
+class Viewer:
+    def __init__(
+        self, window: Any, keys: Input, wake: Callable[[], None], backend: str, exporter: Exporter
+    ) -> None:
+        self.window, self.keys = window, keys
+        self.gui = Gui(window.ctx, keys)
+        self.session = Session(window.ctx, wake, backend)
+        self.desk = Desk(self.session, exporter)
+        self.hud = Hud(self.desk)
+        self.screen: ScreenCages | None = None
+        self._lines = CageLines(window.ctx)
+        self._last_frame = time.perf_counter()
+        self._unsettled = SETTLING_FRAMES
+        notices.addHandler(self.session.toasts)
+
+    def frame(self, scale: float = 1) -> None:
+        """`scale` is the screen's pixels to a point."""
+        session, keys = self.session, self.keys
+        seconds = self._begin(scale)
+        viewport = self.hud.viewport()
+        session.picture.pixels = viewport.pixels
+
+        session.collect()
+        self.hud.take_keys(keys, seconds)
+        session.attempt(self.desk.pointer.update, keys, self._on_screen(viewport))
+        session.navigator.glide(seconds)
+        session.update_picture(seconds)
+
+        self._draw_scene(viewport)
+        self.hud.draw(keys, viewport)
+        self._present()
+
+    def rest(self) -> None:
+        """In place of `frame` while minimised: time stands still, and background work goes on."""
+        self.desk.pointer.cancel()
+        self.keys.release_all(self.gui.io)
+        self.session.collect()
+
+    def patience(self) -> float:
+        """How many seconds may pass before the next frame, if nothing happens meanwhile."""
+        session, picture = self.session, self.session.picture
+        if self._unsettled or self.keys.events:
+            return 0
+        if session.in_motion or not picture.shows(session.scene.moment):
+            # A worker's finished frame wakes the window, so until then there is no hurry.
+            return FRAME_BUDGET if picture.awaits_worker else 0
+        if any(lane.busy for lane in session.lanes):
+            return PROGRESS_INTERVAL
+        expiry = min((toast.expires for toast in session.toasts.showing()), default=math.inf)
+        return expiry - time.monotonic()
+
+    def close(self) -> None:
+        notices.removeHandler(self.session.toasts)
+        self.session.close()
+        self.gui.close()
+
+    def _begin(self, scale: float) -> float:
+        now = time.perf_counter()
+        seconds, self._last_frame = now - self._last_frame, now
+        self._unsettled = max(self._unsettled - 1, 0)
+        self.gui.begin(self.window.buffer_size, scale, seconds)
+        return min(seconds, LONGEST_STEP)
+
+    def _on_screen(self, viewport: Viewport) -> ScreenCages | None:
+        shown, screen = self.session.picture.shown, self.screen
+        if shown is None:
+            self.screen = None
+        elif screen is None or screen.moment is not shown.moment or screen.viewport != viewport:
+            self.screen = ScreenCages(shown.moment, viewport)
+        return self.screen
+
+    def _draw_scene(self, viewport: Viewport) -> None:
+        """The picture, and over it the cages in the same view and pose."""
+        target, pointer = self.window.fbo, self.desk.pointer
+        target.use()
+        target.viewport = viewport.gl_rectangle
+        if (screen := self._on_screen(viewport)) is None:
+            target.clear(*theme.BACKDROP)
+            return
+        self.session.picture.blit()
+        if pointer.shows_cage and screen.cages.bodies:
+            self._lines.draw(screen, pointer.place)
+        pointer.draw(self.keys, screen)
+
+    def _present(self) -> None:
+        self.window.fbo.viewport = (0, 0, *self.window.buffer_size)
+        if self.gui.draw() or self.keys.changed:
+            self._unsettled = SETTLING_FRAMES
+        self.window.swap_buffers()
+        self.session.picture.presented()

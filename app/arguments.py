@@ -21,8 +21,6 @@ _OUTPUTS = {
     "record": "an .mp4, a .gif, or a folder for numbered frames",
     "convert": "a .ply, .spz, .splat or .mspl",
 }
-# argparse would take a value such as -y for an option.
-_TAKE_ANY_VALUE = ("--up", "--subject", "--frames", "--cameras", "-o", "--output")
 
 
 class UsageError(Exception):
@@ -38,10 +36,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     """Options that a command does not have read as None."""
     end = words.index("--") if "--" in words else len(words)
     words, literal_files = _with_values_joined(words[:end]), words[end + 1 :]
-    command = next((word for word in words if word in _COMMANDS), "view")
-    if command in words:
+    command = next((word for word in words if not word.startswith("-")), None)
+    if command in _COMMANDS:
         words.remove(command)
-    absent = {names[-1].lstrip("-").replace("-", "_"): None for names, _, _ in _options()}
+    else:
+        command = "view"
+    absent = {name.lstrip("-").replace("-", "_"): None for name, _, _ in _options()}
     options = argparse.Namespace(command=command, files=[], **absent)
     parser = _parser(command)
     vars(options).update(vars(parser.parse_intermixed_args(words)))
@@ -52,9 +52,11 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _with_values_joined(words: Sequence[str]) -> list[str]:
+    """argparse would take a value such as -y for an option, but never in the form --up=-y."""
+    valued = [name for name, _, settings in _options() if "action" not in settings]
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in _TAKE_ANY_VALUE and not word.startswith("--"):
+        if joined and joined[-1] in (*valued, "-o", "--output") and not word.startswith("--"):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -82,20 +84,20 @@ def _parser(command: str) -> _Parser:
     if command in _OUTPUTS:
         output: dict[str, Any] = {"type": Path, "metavar": "OUT", "help": _OUTPUTS[command]}
         parser.add_argument("-o", "--output", required=True, **output)
-    for names, commands, settings in _options():
+    for name, commands, settings in _options():
         if command in commands.split():
-            parser.add_argument(*names, **settings)
+            parser.add_argument(name, **settings)
     return parser
 
 
 _OR_THE_TOY = dict.fromkeys(("view", "render", "record", "bench"), " (default: the built-in toy)")
 
 
-def _options() -> list[tuple[tuple[str, ...], str, dict[str, Any]]]:
-    """Each option's names, the commands that have it, and its settings."""
+def _options() -> list[tuple[str, str, dict[str, Any]]]:
+    """Each option's name, the commands that have it, and its settings."""
 
     def option(name: str, commands: str, help: str, **settings: Any) -> Any:
-        return (name,), commands, {"help": help, **settings}
+        return name, commands, {"help": help, **settings}
 
     def flag(name: str, commands: str, help: str) -> Any:
         return option(name, commands, help, action="store_true")

@@ -3,29 +3,31 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..scene import cage_lines as style
+from ..scene import cage_style as style
 from ..scene.moment import Moment
 from ..splats import Camera
 from ..splats.arrays import Bytes, Doubles, Floats
 
 # Pillow's lines are jagged, so they are drawn larger and averaged down.
 _SUPERSAMPLING = 3
-_POINTS_ON_SHORTER_SIDE = 720
-# The window brightens a fitted cage under the pointer. A clip has no pointer.
-_FITTED_BOOST = 2
+_POINTS_ON_SHORTER_SIDE = 800
+_SMALLEST_POINT = 0.75
 
 
 def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
     """`picture`, RGB or straight RGBA, with the moment's cages on it."""
     cages = moment.shape.cages
-    seen, of_box = style.seen_vertices(moment, camera), style.of_box(cages)
-    point = max(0.75, min(camera.width, camera.height) / _POINTS_ON_SHORTER_SIDE)
-    edges = cages.edges[seen[cages.edges, 2].max(axis=1, initial=0) > 0]
+    view = style.CageView.of(moment.shape, camera.relative_to(moment.splats.origin))
+    ahead = view.points[:, 2] > 0
+    edges = cages.edges[ahead[cages.edges].any(axis=1)]
     if not len(edges):
         return picture
-    lines = _pixels(_in_front(seen[edges, :3]), camera)
-    margin = 2 * style.BOX_HANDLE_RADIUS * point
     size = (camera.width, camera.height)
+    point = max(_SMALLEST_POINT, min(size) / _POINTS_ON_SHORTER_SIDE)
+    lines, margin = (
+        _pixels(_in_front(view.points[edges]), camera),
+        2 * style.BOX_HANDLE_RADIUS * point,
+    )
     corner = np.clip(lines.min(axis=(0, 1)) - margin, 0, size).astype(int)
     extent = np.clip(lines.max(axis=(0, 1)) + margin, 0, size).astype(int) - corner
     if not extent.all():
@@ -33,15 +35,13 @@ def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
 
     layer = Image.new("RGBA", tuple(extent * _SUPERSAMPLING))
     draw, point = ImageDraw.Draw(layer), point * _SUPERSAMPLING
-    strengths = np.where(of_box, style.BOX_STRENGTH, _FITTED_BOOST * style.FITTED_STRENGTH)
-    opacities = (seen[:, 3] * strengths)[edges].mean(axis=1)
+    opacities = view.line_opacities[edges].mean(axis=1)
     _draw_lines(draw, (lines - corner) * _SUPERSAMPLING, opacities, point)
-    shown = (seen[:, 2] > 0) & (seen[:, 3] >= style.LEAST_HANDLE_OPACITY)
+    shown = ahead & (view.facing >= style.HANDLE_FACING)
     for vertex in cages.handles[shown[cages.handles]]:
-        radius = style.BOX_HANDLE_RADIUS if of_box[vertex] else style.FITTED_HANDLE_RADIUS
-        _draw_handle(
-            draw, (_pixels(seen[vertex, :3], camera) - corner) * _SUPERSAMPLING, radius, point
-        )
+        radius = style.BOX_HANDLE_RADIUS if view.of_box[vertex] else style.FITTED_HANDLE_RADIUS
+        centre = (_pixels(view.points[vertex], camera) - corner) * _SUPERSAMPLING
+        _draw_handle(draw, centre, radius, point)
 
     image = Image.fromarray(picture).convert("RGBA")
     image.alpha_composite(layer.reduce(_SUPERSAMPLING), tuple(corner.tolist()))
@@ -67,8 +67,8 @@ def _draw_lines(
     draw: ImageDraw.ImageDraw, lines: Doubles, opacities: Doubles, point: float
 ) -> None:
     """Faintest first, since Pillow replaces what it draws over."""
-    *colour, alpha = _bytes(style.LINE_COLOUR)
-    alphas, width = np.minimum(alpha * opacities, 255).astype(int), round(style.LINE_WIDTH * point)
+    colour = _bytes(style.LINE_COLOUR)
+    alphas, width = (255 * opacities).astype(int), round(style.LINE_WIDTH * point)
     order = np.argsort(alphas)[np.count_nonzero(alphas == 0) :]
     for line, alpha in zip(
         lines[order].reshape(-1, 4).tolist(), alphas[order].tolist(), strict=True

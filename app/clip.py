@@ -144,6 +144,8 @@ class Clip:
         paths = {frame: folder / f"frame_{frame:05}.{suffix}" for frame in frames}
         make_folder(folder)
         check_outputs(paths.values(), self.still.input_files, overwrite=overwrite)
+        if (leftover := folder / f"frame_{self.frame_count:05}.{suffix}").exists():
+            notices.warning("%s: this and later frames are of an earlier, longer clip", leftover)
         if self.ply:
             _announce_size(folder, len(frames), self.ply_bytes // self.frame_count * len(frames))
             progress(0, len(frames))

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from ..scene.opening import check_openable
 from ..splats import Camera, JellysplatError
 from ..splats.files import check_not_input, check_writable
 from . import staging
@@ -15,6 +16,7 @@ _GIF_SIZE = (640, 480)
 
 
 def view(options: Namespace) -> None:
+    check_openable(*options.files)
     from .window import run_viewer
 
     run_viewer(partial(staging.staged, options), backend=options.backend, size=options.size)

@@ -51,7 +51,12 @@ def _ffmpeg(path: Path, size: tuple[int, int], fps: float, options: str) -> Iter
     arguments = f"-v error -xerror {source} {options} output".split()
     pipe = subprocess.PIPE
     process = subprocess.Popen(
-        [get_ffmpeg_exe(), *arguments], stdin=pipe, stdout=pipe, stderr=pipe, cwd=path.parent
+        [get_ffmpeg_exe(), *arguments],
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        cwd=path.parent,
+        restore_signals=False,  # Past a file size limit, it then says so instead of dying.
     )
     assert process.stdin is not None
     write = process.stdin.write

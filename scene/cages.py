@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..splats import Binding, Pose
+from ..splats import Binding, JellysplatError, Pose
 from ..splats.arrays import Floats, Indices, Mask
 from .body import Body, joint_binding, joint_pose
 
@@ -49,6 +49,8 @@ class Cages:
 
     def owner_of(self, vertex: int) -> tuple[Body, int]:
         """The body that has this vertex, and its own number for it."""
+        if not 0 <= vertex < len(self.rest):
+            raise JellysplatError(f"the cages have no vertex {vertex}")
         index = int(np.searchsorted(self.starts, vertex, side="right")) - 1
         return self.bodies[index], int(vertex - self.starts[index])
 

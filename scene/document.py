@@ -99,8 +99,7 @@ class Document:
         """Make what the block does to these bodies (pins, material, drop) one step of undo."""
         before = self._record()
         yield
-        self.history.push(label, before, merge=merge)
-        self._revisions.update({body: object() for body in bodies})
+        self._note_edit(label, before, bodies, merge=merge)
 
     def undo(self) -> None:
         self._travel(back=True)
@@ -154,6 +153,12 @@ class Document:
 
     def _after_edit(self) -> None:
         """Called once `state` is new."""
+
+    def _note_edit(
+        self, label: str, before: _Record, bodies: tuple[Body, ...], *, merge: bool
+    ) -> None:
+        self.history.push(label, before, merge=merge)
+        self._revisions.update({body: object() for body in bodies})
 
     def _record(self) -> _Record:
         records = (_BodyRecord(self._revisions[body], body.snapshot()) for body in self.bodies)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..splats import Camera, JellysplatError, Splats
-from ..splats.arrays import Mask
+from ..splats.arrays import Indices, Mask
 from ..splats.errors import notices
 from .body import DEFAULT_RESOLUTION, Body
 from .document import SelectMode
@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 # Sharing more than this part of the smaller one, a new body is a correction of an old one.
 _SAME_OBJECT_OVERLAP = 0.25
+_LEVEL, _STEEPEST_DESK = np.cos(np.radians([1.5, 40]))
 
 
 @dataclass(frozen=True)
@@ -52,24 +53,21 @@ def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> M
     return object_at(splats, splat, up, hidden=hidden)
 
 
-def first_body(scene: Scene) -> Job[tuple[Mask, Body]] | None:
+def first_body(scene: Scene) -> Job[Body] | None:
     """Grant `scene.wish`, if it has one, and frame the subject unless the view has been moved."""
-    wish = scene.wish
-    if wish is None or scene.project_path is not None:
+    if scene.wish is None or scene.project_path is not None:
         return None
 
-    def apply(result: tuple[Mask, Body]) -> None:
-        subject, body = result
-        if scene.view == scene.opening_view:
-            scene.frame(subject)
+    def apply(body: Body) -> None:
         if scene.bodies:
             return
         if scene.history.undo_label or scene.history.redo_label:
             scene.edit("Make soft body", bodies=(body,), wished_subject=True)
         else:
             scene.configure(bodies=(body,), wished_subject=True)
+        scene.present()
 
-    return Job("Finding the subject", _granting(scene, wish, scene.up), apply)
+    return Job("Finding the subject", soften(scene, None, cage=scene.wish.cage).compute, apply)
 
 
 def soften(
@@ -87,7 +85,7 @@ def soften(
                 count, len(other.members)
             ):
                 members[other.members] = False
-        return Body.build(splats, np.flatnonzero(members), up, kind=cage, resolution=resolution)
+        return _built(splats, np.flatnonzero(members), up, cage, resolution)
 
     def apply(body: Body) -> None:
         others = [old for old in scene.bodies if not np.isin(old.members, body.members).any()]
@@ -189,17 +187,6 @@ def select_region(
     return Job("Selecting", compute, lambda mask: scene.select(mask, mode))
 
 
-def _granting(scene: Scene, wish: Wish, up: Vector) -> Callable[[], tuple[Mask, Body]]:
-    splats, visible = scene.splats, scene.visible
-
-    def compute() -> tuple[Mask, Body]:
-        subject = subject_of(splats, wish, up, ~visible) & visible
-        members = np.flatnonzero(subject)
-        return subject, Body.build(splats, members, up, kind=wish.cage, resolution=wish.resolution)
-
-    return compute
-
-
 def _refitted(
     splats: Splats,
     body: Body,
@@ -212,7 +199,17 @@ def _refitted(
 ) -> Body:
     members = body.members if subject is None else np.flatnonzero(subject)
     kind, resolution = cage or body.kind, resolution or body.resolution
-    return Body.build(splats, members[kept[members]], up, kind=kind, resolution=resolution)
+    return _built(splats, members[kept[members]], up, kind, resolution)
+
+
+def _built(splats: Splats, members: Indices, up: Vector, cage: str, resolution: int) -> Body:
+    """On a tilted desk, a body's base and its gravity follow the desk."""
+    from .ground import find_ground
+
+    ground = find_ground(splats, up)
+    tilted = ground is not None and _STEEPEST_DESK < ground.normal @ up < _LEVEL
+    footing = ground.normal if ground is not None and tilted else up
+    return Body.build(splats, members, footing, kind=cage, resolution=resolution)
 
 
 def _copy_material(old: Body, new: Body) -> None:

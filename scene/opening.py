@@ -39,6 +39,16 @@ def open_scene(
     return scene
 
 
+def check_openable(*paths: PathLike) -> None:
+    """Raise at once for a file that is missing, empty or foreign."""
+    for path in paths:
+        if project.is_project(path):
+            with blaming(Path(path)):
+                Path(path).stat()
+        else:
+            capture_files(path)
+
+
 def _open_capture(
     paths: Sequence[Path], up: str | ArrayLike | None, progress: Progress | None
 ) -> Scene:

@@ -23,7 +23,7 @@ AXES: dict[str, Vector] = {
 DEFAULT_UP = AXES["-y"]
 
 _STEEPEST_PITCH = 89.0
-_FRAMING_MARGIN = 1.3
+_FRAMING_MARGIN = 1.2
 
 
 def vector(values: ArrayLike, name: str = "a point") -> Vector:

@@ -1,5 +1,6 @@
 """The scene that the window, `record` and scripts all drive."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,11 +15,12 @@ from ..splats.errors import notices
 from .body import DEFAULT_RESOLUTION, Body
 from .cages import Cages, Shape
 from .document import Document
-from .framing import bulk_sphere
+from .framing import Sphere, bulk_sphere
 from .moment import Look, Moment
 from .motion import Motion
 from .orbit import Orbit, vector
 from .take import LONGEST_TAKE_SECONDS, Recording, Replay, Take
+from .vantage import clearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,6 @@ class Wish:
     subject: Literal["auto", "all"] | Doubles | Mask = "auto"
     """Otherwise a point on the object in the file's coordinates, or its splats."""
     cage: str = "fitted"
-    resolution: int = DEFAULT_RESOLUTION
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Scene(Document):
         self._look = Look(None, None, None, (0, 0, 0), splats.antialiased, True)
         self.frame()
         self.opening_view: Orbit | None = None
-        """A first guess. While the view equals it, finding the subject frames the subject."""
+        """A guess made before the subject was known; see `present`."""
 
     @property
     def moment(self) -> Moment:
@@ -101,18 +102,22 @@ class Scene(Document):
 
     def framing(self, mask: Mask | None = None) -> Orbit:
         """The view, moved so that `mask` fills it: by default the selection, or the bodies."""
-        cages = self._motion.cages
-        shift = np.zeros(3)
-        if mask is None and self.selected.any():
-            mask = self.selected
-        elif mask is None and self.bodies:
-            mask = cages.members & self.visible
-            shift = (self.shape.vertices - cages.rest).mean(axis=0)
-        sphere = bulk_sphere(self.splats, self.visible if mask is None else self.checked(mask))
-        return self.view.framed(self.splats.origin + sphere.centre + shift, sphere.radius)
+        if mask is None and self.bodies and not self.selected.any():
+            centre, radius = _sphere_around(self.splats, self.shape, self.visible)
+        else:
+            default = self.selected if self.selected.any() else self.visible
+            centre, radius = bulk_sphere(
+                self.splats, default if mask is None else self.checked(mask)
+            )
+        return self.view.framed(self.splats.origin + centre, radius)
 
     def frame(self, mask: Mask | None = None) -> None:
         self.view = self.framing(mask)
+
+    def present(self, subject: Mask | None = None) -> None:
+        """Frame the subject from a clear side, unless the view has moved since it was opened."""
+        if self.view == self.opening_view:
+            self.view = clearest(self.framing(subject), self.splats)
 
     def advance(self, seconds: float) -> None:
         """Let time pass: call it once a frame, with the time since the last frame."""
@@ -172,19 +177,15 @@ class Scene(Document):
         self, point: ArrayLike, *, radius: float | None = None, body: Body | None = None
     ) -> None:
         """Take hold of a body, by default the nearest, around a point on its surface."""
-        self.release()
         point = np.array(vector(point))
-        body = body or self.body_near(point)
-        body.grab(point, radius)
-        self._grip = _Grip(body, point, point)
+        held = body or self.body_near(point)
+        self._take_hold(held, point, lambda: held.grab(point, radius))
 
     def grab_handle(self, vertex: int) -> None:
         """Take hold of a cage by one of `shape.cages.handles`."""
-        self.release()
         body, own_vertex = self._motion.cages.owner_of(vertex)
-        body.grab_handle(own_vertex)
         point = body.positions[own_vertex].astype(np.float64)
-        self._grip = _Grip(body, point, point)
+        self._take_hold(body, point, lambda: body.grab_handle(own_vertex))
 
     def drag(self, point: ArrayLike) -> None:
         """Move the hand, if it holds anything."""
@@ -194,11 +195,14 @@ class Scene(Document):
     def release(self, *, keep: bool = False) -> None:
         """Let go at the hand's speed or, with `keep`, leave a pin that holds the pose."""
         grip, self._grip = self._grip, None
-        if grip is not None and keep:
-            with self.editing("Hold pose", grip.body):
+        if grip is None:
+            return
+        if keep:
+            with self.editing("Pose", grip.body, merge=True):
                 grip.body.hold()
-        elif grip is not None:
+        else:
             grip.body.release()
+        self.history.seal()
 
     def start_recording(self) -> None:
         """Record the view and the cages at every tick of `advance`."""
@@ -226,6 +230,15 @@ class Scene(Document):
         """A full orbit of the present pose. It is not added to `takes`."""
         return Take.turntable(self.view, self.shape, seconds)
 
+    def _take_hold(self, body: Body, point: Doubles, grab: Callable[[], None]) -> None:
+        """A hand lifts the pins under it. That is an edit, and one with the pin that it leaves."""
+        self.release()
+        before, pinned = self._record(), body.pinned
+        grab()
+        if not np.array_equal(body.pinned, pinned):
+            self._note_edit("Pose", before, (body,), merge=True)
+        self._grip = _Grip(body, point, point)
+
     def _move_hand(self, fraction: float) -> None:
         """Spread a frame's motion over its ticks, so that the hand's speed is true at any rate."""
         if (grip := self._grip) is not None:
@@ -252,3 +265,12 @@ class Scene(Document):
         if self.bodies != self._motion.cages.bodies:
             self._motion = Motion(Cages(self.bodies, len(self.splats)))
             self._cut_recording("the bodies changed")
+
+
+def _sphere_around(splats: Splats, shape: Shape, visible: Mask) -> Sphere:
+    """The bodies where they are now. A box's handles stand far out, and must be within reach."""
+    centre, radius = bulk_sphere(splats, shape.cages.members & visible)
+    for body in shape.cages.bodies:
+        if body.kind == "box":
+            radius = max(radius, 0.85 * np.linalg.norm(body.cage.vertices - centre, axis=1).max())
+    return Sphere(centre + (shape.vertices - shape.cages.rest).mean(axis=0), float(radius))

@@ -30,11 +30,14 @@ class Script:
         self.scene = scene
         self._cues: list[_Cue] = []
 
-    def orbit(self, degrees: float = 360, *, at: float = 0, seconds: float) -> Self:
-        """Circle the view's target at a steady rate."""
+    def orbit(
+        self, degrees: float = 360, *, at: float = 0, seconds: float, ease: bool = False
+    ) -> Self:
+        """Circle the view's target: steadily or, with `ease`, starting and stopping gently."""
 
         def act(before: float, after: float) -> None:
-            self.scene.view = self.scene.view.orbited(degrees * (after - before))
+            share = _eased(after) - _eased(before) if ease else after - before
+            self.scene.view = self.scene.view.orbited(degrees * share)
 
         return self._cue(act, at, seconds)
 

@@ -1,0 +1,147 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from jellysplat.app.arguments import parse
+from jellysplat.kernels import create_renderer
+from jellysplat.scene import Script, save_project
+from jellysplat.splats import Camera, load, save
+from PIL import Image
+
+SMALL = ("--backend", "cpu", "--size", "96x64")
+CAMERA = Camera.look_at((3, -2, -3), (0, -1, 0), size=(80, 60))
+
+
+def read(path):
+    with Image.open(path) as image:
+        return np.asarray(image)
+
+
+def write_cameras(*names):
+    lens = {"width": 80, "height": 60, "fx": CAMERA.fx, "fy": CAMERA.fy}
+    place = {"position": CAMERA.position.tolist(), "rotation": CAMERA.rotation.tolist()}
+    Path("views.json").write_text(json.dumps([{"img_name": n, **lens, **place} for n in names]))
+
+
+def test_help_imports_nothing_heavy():
+    code = (
+        "import sys, contextlib; from jellysplat.app.cli import main\n"
+        "with contextlib.suppress(SystemExit): main(['--help'])\n"
+        "print({'numpy', 'numba', 'PIL', 'moderngl'} & set(sys.modules))"
+    )
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "record" in printed
+    assert printed.endswith("set()\n")
+
+
+def test_values_may_start_with_a_dash_and_options_go_anywhere():
+    words = "--up -y record a.ply --subject -1,2,3 b.ply -o -clip.mp4 -- -c.ply"
+    options = parse(words.split())
+    assert (options.command, options.up, options.subject) == ("record", "-y", (-1, 2, 3))
+    assert (options.files, options.output) == (
+        [*map(Path, ["a.ply", "b.ply", "-c.ply"])],
+        Path("-clip.mp4"),
+    )
+
+
+@pytest.mark.parametrize("words", ["", "a.ply", "view a.ply", "a.ply record", "--camera info"])
+def test_the_viewer_is_the_default(words):
+    assert parse(words.split()).command == "view"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("render missing.ply -o a.png", "missing.ply"),
+        ("render capture.ply", "-o"),
+        ("render capture.ply -o a.bmp", "a.bmp: a picture's name"),
+        ("render capture.ply -o a.jpg --alpha", "only a PNG"),
+        ("render capture.ply -o nowhere/a.png", "nowhere does not exist"),
+        ("render capture.ply -o a.png --size 12", "such as 1920x1080"),
+        ("render capture.ply -o a.png --size 0x9", "pixels a side"),
+        ("render capture.ply -o a.png --up sideways", "an axis"),
+        ("render capture.ply -o a.png --background 255,0,0", "0 to 1"),
+        ("render capture.ply -o a.png --camera 0", "--cameras"),
+        ("record capture.ply -o a.mov", "an .mp4, a .gif"),
+        ("record capture.ply -o a.mp4 --alpha", "alpha needs a folder"),
+        ("record capture.ply -o a.mp4 --fps 0", "frames a second"),
+        ("record capture.ply -o a --frames 120:130", "0:120"),
+        ("record capture.ply -o a.mp4 --take 3", "no take '3'"),
+        ("convert capture.ply -o a.ply --body 1", "no body 1"),
+        ("convert capture.ply -o capture.ply --overwrite", "input"),
+        ("info", "FILE"),
+        ("missing.ply", "missing.ply"),
+        ("missing.jelly", "missing.jelly"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(capture, cli_error, words, message):
+    assert message in cli_error(*words.split())
+    assert list(capture.parent.iterdir()) == [capture]
+
+
+def test_render_gives_the_renderers_picture_for_each_camera(capture, cli):
+    write_cameras("first", "left/0.5")
+    cli("render", capture, "--cameras", "views.json", "-o", "out", "--backend", "cpu")
+    cli("render", capture, "--cameras", "views.json", "--camera", 1, "-o", "one.png", *SMALL[:2])
+    expected = create_renderer(load(capture), "cpu").render(CAMERA)
+    for path in ("out/first.png", "out/left/0.5.png", "one.png"):
+        assert np.array_equal(read(path), expected)
+
+
+@pytest.mark.parametrize(("names", "message"), [(["../up"], "outside"), (["a", "a"], "its own")])
+def test_camera_names_cannot_escape_or_collide(capture, cli_error, names, message):
+    write_cameras(*names)
+    assert message in cli_error("render", capture, "--cameras", "views.json", "-o", "out")
+    assert not list(capture.parent.rglob("*.png"))
+
+
+def test_render_obeys_its_options(capture, cli, cli_error):
+    def picture(*options):
+        cli("render", capture, "-o", "a.png", "--overwrite", *SMALL, *options)
+        return read("a.png")
+
+    def mat_row(picture):
+        grey = (np.ptp(picture, axis=2) < 5) & (picture[:, :, 0] > 40)
+        return np.nonzero(grey)[0].mean()
+
+    plain = picture()
+    assert plain.shape == (64, 96, 3)
+    assert mat_row(plain) > 32 > mat_row(picture("--up", "+y"))
+    assert picture("--background", "#336699")[0, 0].tolist() == [0x33, 0x66, 0x99]
+    assert picture("--alpha")[[0, 32], [0, 48], 3].tolist() == [0, 255]
+    assert picture("--antialias").sum() < plain.sum()
+    assert "already exists" in cli_error("render", capture, "-o", "a.png")
+
+
+def test_every_command_takes_a_project(scene, post, cli):
+    script = Script(scene).grab((0, -2, 0)).drag((0.6, 0, 0), seconds=0.1)
+    script.release(at=0.15, keep=True).run(0.2, name="Lean")
+    scene.select(post)
+    save_project(scene, "work.jelly")
+
+    cli("convert", "work.jelly", "-o", "body.ply", "--body", 1)
+    assert np.allclose(load("body.ply").positions, scene.posed(scene.bodies[0]).positions)
+    cli("render", "work.jelly", "-o", "a.png", *SMALL)
+    expected = create_renderer(scene.posed(), "cpu").render(scene.camera(96, 64))
+    assert np.abs(read("a.png").astype(int) - expected).mean() < 0.1
+    assert "6 frames" in cli("record", "work.jelly", "-o", "frames", *SMALL).out
+    assert "'Lean', 0.20 s" in cli("info", "work.jelly").out
+
+
+def test_convert_joins_files_and_info_describes_them(capture, cli):
+    cli("convert", capture, capture, "-o", "both.spz", "--antialias")
+    lines = {line[:14].strip(): line[14:] for line in cli("info", "both.spz").out.splitlines()}
+    assert (lines["splats"], lines["SH degree"], lines["anti-aliased"]) == ("5,600", "0", "yes")
+    assert lines["format"].startswith("SPZ")
+
+
+def test_a_subject_that_cannot_be_caged_is_still_shown(capture, cli):
+    splats = load(capture)
+    save(replace(splats, positions=np.zeros_like(splats.positions)), "point.ply")
+    printed = cli("record", "point.ply", "-o", "frames", "--frames", "0:1", *SMALL)
+    assert "nothing will wobble" in printed.err
+    assert read("frames/frame_00000.png").any()

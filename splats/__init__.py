@@ -3,6 +3,16 @@
 from .binding import UNBOUND, Binding, Pose
 from .camera import Camera
 from .errors import JellysplatError
+from .formats import load, load_cameras
 from .splats import Splats
 
-__all__ = ["UNBOUND", "Binding", "Camera", "JellysplatError", "Pose", "Splats"]
+__all__ = [
+    "UNBOUND",
+    "Binding",
+    "Camera",
+    "JellysplatError",
+    "Pose",
+    "Splats",
+    "load",
+    "load_cameras",
+]

@@ -1,0 +1,138 @@
+"""What all readers and writers share: working through a scene in cache-sized blocks, on threads."""
+
+import mmap
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Mask
+from ..errors import JellysplatError
+from ..splats import Splats
+from ..threads import thread_count
+from .reading import Progress, Reading
+
+MAX_SPLATS = 100_000_000
+BLOCK_ROWS = 16384
+SMALLEST_SQUARED_NORM = 1e-30
+"""A quaternion shorter than this counts as zero."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def row_blocks(count: int) -> list[slice]:
+    return [slice(start, min(start + BLOCK_ROWS, count)) for start in range(0, count, BLOCK_ROWS)]
+
+
+def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on all cores. Only a few items are drawn ahead, so both ends can be streams.
+
+    Each call has a pool of its own: calls nest, and a load never queues before a frame.
+    """
+
+    def quietly(item: Item) -> Result:
+        with np.errstate(
+            all="ignore"
+        ):  # Files hold NaNs and infinities; they are sorted out later.
+            return work(item)
+
+    workers = min(thread_count(), 8)  # NumPy's share of the GIL leaves no work for more.
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(workers, "jellysplat-files")
+    try:
+        for item in items:
+            pending.append(pool.submit(quietly, item))
+            if len(pending) > 4 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def check_count(count: int) -> None:
+    if count < 0:
+        raise JellysplatError(f"its splat count is negative ({count})")
+    if count > MAX_SPLATS:
+        raise JellysplatError(f"{count:,} splats are more than the limit of {MAX_SPLATS:,}")
+
+
+def check_length(promised: int, held: int) -> None:
+    if promised > held:
+        raise JellysplatError(
+            f"truncated: its header promises {promised:,} bytes, but there are only {held:,}"
+        )
+
+
+def map_file(path: Path) -> mmap.mmap:
+    """The mapping closes when the last array that views it is gone."""
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def allocate(count: int, degree: int, extras: Mapping[str, np.dtype[Any]] | None = None) -> Splats:
+    """Room for `count` splats, not yet filled in. Degrees above 3 get room for 3."""
+    check_count(count)
+    shapes = [(3,), (3,), (4,), (), ((min(degree, 3) + 1) ** 2, 3)]
+    positions, scales, wxyz, opacities, sh = (np.empty((count, *s), np.float32) for s in shapes)
+    columns = {name: np.empty(count, dtype) for name, dtype in (extras or {}).items()}
+    return Splats(positions, scales, wxyz, opacities, sh, extras=columns)
+
+
+def fill(
+    splats: Splats,
+    fetch: Callable[[slice], Item],
+    decode: Callable[[Item, Splats], Mask | None],
+    progress: Progress,
+) -> Reading:
+    """Decode a file into `splats`, and leave out the rows that cannot be drawn.
+
+    `fetch(rows)` runs in order on the calling thread, so it may read a stream. `decode(fetched,
+    out)` runs on workers; it fills `out`, and returns which rows are usable, or None for all.
+    """
+    blocks = row_blocks(len(splats))
+    jobs = ((fetch(rows), splats.subset(rows)) for rows in blocks)
+    usable = np.ones(len(splats), np.bool_)
+    for rows, kept in zip(blocks, threaded_map(lambda job: decode(*job), jobs), strict=True):
+        if kept is not None:
+            usable[rows] = kept
+        progress(rows.stop / len(splats))
+    if usable.all():
+        return Reading(splats)
+    return Reading(_compact(splats, usable), dropped=len(splats) - np.count_nonzero(usable))
+
+
+def validate(block: Splats) -> Mask:
+    """Normalise the quaternions in place, and say which rows can be drawn."""
+    w, x, y, z = block.wxyz.T
+    squared_norms = w * w + x * x + y * y + z * z
+    usable = (squared_norms > SMALLEST_SQUARED_NORM) & (squared_norms < np.inf)
+    norms = np.sqrt(squared_norms)
+    for component in (w, x, y, z):
+        component /= norms
+    for array in (block.positions, block.scales, block.opacities, block.sh):
+        finite = np.isfinite(array)
+        if not finite.all():
+            usable &= finite.reshape(len(block), -1).all(axis=1)
+    return usable
+
+
+def arrays_of(splats: Splats) -> list[np.ndarray[Any, Any]]:
+    fields = [splats.positions, splats.scales, splats.wxyz, splats.opacities, splats.sh]
+    return [*fields, *splats.extras.values()]
+
+
+def _compact(splats: Splats, keep: Mask) -> Splats:
+    """Close the gaps in place: a copy would double the memory for the sake of one bad row."""
+    end = 0
+    for rows in row_blocks(len(splats)):
+        count = int(np.count_nonzero(keep[rows]))
+        if end + count < rows.stop:
+            for array in arrays_of(splats):
+                array[end : end + count] = array[rows].compress(keep[rows], axis=0)
+        end += count
+    return splats.subset(slice(end))

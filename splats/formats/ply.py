@@ -1,0 +1,118 @@
+"""Reads Inria's PLY and its dialects, by column name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Doubles, Floats, Indices, Mask
+from ..errors import JellysplatError
+from ..splats import Splats
+from . import ply_columns as columns
+from .blocks import allocate, check_count, fill, validate
+from .origins import choose_origin, sample
+from .packing import sigmoid
+from .ply_container import PlyFile, Records
+from .reading import Progress, Reading
+
+KERNEL_FROM_BYTES = 128 << 20
+"""Smaller files are decoded by NumPy in less time than Numba takes to start."""
+
+EXPORT_ADVICE = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
+
+
+def read(path: Path, progress: Progress) -> Reading:
+    ply = PlyFile(path)
+    _check_is_splats(ply)
+    check_count(ply.elements["vertex"].count)
+    stored = ply.elements["vertex"].columns
+    degree = columns.stored_degree(stored)
+    records = ply.records("vertex")
+    decoder = _Decoder(records, degree)
+    known = {*decoder.names, *columns.rest_names(degree), "opacity"}
+    extras = {name: dtype.newbyteorder("=") for name, dtype in stored.items() if name not in known}
+    splats = replace(
+        allocate(len(records), degree, extras),
+        origin=_origin(records),
+        antialiased=columns.is_antialiased(ply.comments),
+        up=columns.stated_up(ply.comments),
+    )
+    reading = fill(splats, records.__getitem__, decoder.decode, progress)
+    return replace(reading, splats=_without_blank_normals(reading.splats)).stored_at_degree(degree)
+
+
+def _check_is_splats(ply: PlyFile) -> None:
+    if "vertex" not in ply.elements:
+        raise JellysplatError("a PLY file with no vertex element, so not Gaussian splats")
+    if ply.elements["vertex"].columns.keys().isdisjoint(columns.SCALE + columns.ROTATION):
+        faces = any(ply.elements[n].count for n in ("face", "tristrips") if n in ply.elements)
+        kind = "a mesh" if faces else "a point cloud"
+        raise JellysplatError(f"{kind}, not Gaussian splats; {EXPORT_ADVICE}")
+
+
+def _origin(records: Records) -> Doubles:
+    if all(np.can_cast(records.dtype[axis], np.float32) for axis in columns.POSITION):
+        return np.zeros(3)
+    rows = sample(records)
+    return choose_origin(np.stack([rows[a] for a in columns.POSITION], axis=1, dtype=np.float64))
+
+
+def _without_blank_normals(splats: Splats) -> Splats:
+    """Trainers write normals of zero, and so does our writer."""
+    if any(splats.extras[name].any() for name in columns.NORMAL if name in splats.extras):
+        return splats
+    return replace(
+        splats, extras={n: c for n, c in splats.extras.items() if n not in columns.NORMAL}
+    )
+
+
+class _Decoder:
+    """Turns blocks of records into splats."""
+
+    def __init__(self, records: Records, degree: int) -> None:
+        stored = records.dtype.names or ()
+        self._flat = "scale_2" not in stored
+        self._linear_opacity = "opacity_linear" in stored
+        self.names = [
+            *columns.POSITION,
+            *(("scale_0", "scale_1", "scale_1") if self._flat else columns.SCALE),
+            *columns.ROTATION,
+            "opacity_linear" if self._linear_opacity else "opacity",
+            *columns.BASE_COLOUR,
+            *columns.rest_names_by_term(degree),
+        ]
+        columns.require(stored, self.names)
+        self._columns = np.array([stored.index(name) for name in self.names], np.int64)
+        self._all_floats = np.dtype([(name, np.float32) for name in stored])
+        self._decode_matrix: Callable[[Floats, Indices, Splats], Mask] = decode_with_numpy
+        if records.nbytes >= KERNEL_FROM_BYTES:
+            from .ply_kernel import decode_with_kernel
+
+            self._decode_matrix = decode_with_kernel
+
+    def decode(self, records: Records, out: Splats) -> Mask:
+        floats = records.astype(self._all_floats, copy=False)
+        if out.origin.any():
+            for axis, shift in zip(columns.POSITION, out.origin, strict=True):
+                floats[axis] = records[axis] - shift
+        matrix = floats.view(np.float32).reshape(len(out), -1)
+        usable = self._decode_matrix(matrix, self._columns, out)
+        if self._flat:
+            out.scales[:, 2] = 0
+        if self._linear_opacity:
+            np.clip(floats["opacity_linear"], 0, 1, out=out.opacities)
+        for name, column in out.extras.items():
+            column[:] = records[name]
+        return usable
+
+
+def decode_with_numpy(matrix: Floats, indices: Indices, out: Splats) -> Mask:
+    """`indices` are the columns of position (3), log scale (3), rotation (4), logit, and SH."""
+    matrix = np.require(matrix, requirements="A")
+    targets = (out.positions, out.scales, out.wxyz, out.opacities, out.sh)
+    for target, sources in zip(targets, np.split(indices, [3, 6, 10, 11]), strict=True):
+        matrix.take(sources, axis=1, out=target.reshape(len(out), -1), mode="clip")
+    np.exp(out.scales, out=out.scales)
+    out.opacities[:] = sigmoid(out.opacities)
+    return validate(out)

@@ -62,7 +62,7 @@ def cut_out(voxels: Voxels, supports: list[Slab], seed: Doubles) -> Cut | None:
     gaps = distances(points, seed / voxels.size)
     members = free.copy()
     members[free] = object_around(points, int(gaps.argmin()), grounded=clearance[free] < 2.5)
-    if supports and (gaps.min() > _HALO or np.count_nonzero(members) < _FEWEST_VOXELS):
+    if supports and (gaps.min() > _HALO / 2 or np.count_nonzero(members) < _FEWEST_VOXELS):
         return None
     return Cut(voxels, supports, free, members)
 

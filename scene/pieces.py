@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..splats.arrays import Doubles, Indices, Mask
+from .framing import distances
 
 _HULL_AXES = np.array(list(np.ndindex(3, 3, 3))[:13]) - 1.0
 _LINK = 1.75
@@ -95,9 +96,9 @@ def _without_skirt(points: Doubles, heights: Doubles, mound: Mask, seed: int) ->
 
 
 def _steepest(points: Doubles, heights: Doubles, links: Indices) -> Indices:
-    """Of the links from each voxel, the one that rises most steeply."""
+    """Of the links from each voxel, the one that rises most steeply; short ones are favoured."""
     start, end = links.T
-    slopes = (heights[end] - heights[start]) / np.sum((points[end] - points[start]) ** 2, axis=1)
+    slopes = (heights[end] - heights[start]) / distances(points[end], points[start]) ** 3
     return links[(slopes > 0) & (slopes == _largest(slopes, start)[start])]
 
 

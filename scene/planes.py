@@ -8,6 +8,8 @@ from ..splats.arrays import Doubles, Floats, Mask
 from .framing import spread_sample
 from .voxels import Voxels
 
+ROUGHEST = 2
+"""In voxels: the thickness of a surface that is too rough to measure."""
 _SAMPLE_SIZE = 2500
 _GUESSES = 96
 _PATCH_SIZE = 24
@@ -111,9 +113,9 @@ def settle(plane: Plane, voxels: Voxels) -> Slab:
         (mean,), (normal,), _ = _fit(points[near], gaps[None, near] < 0.7 * band)
         gaps = np.abs((points - mean) @ normal)
         # Three standard deviations, judged by the nearest third: the rest may be things on it.
-        band = float(np.clip(7 * np.quantile(gaps[near], 1 / 3), 0.02, 2))
+        band = float(np.clip(7 * np.quantile(gaps[near], 1 / 3), 0.02, ROUGHEST))
     if abs(normal @ plane.normal) < 0.97:
-        return Slab(plane, voxels.size)
+        return Slab(plane, ROUGHEST * voxels.size)
     normal = normal * np.sign(normal @ plane.normal)
     return Slab(Plane(plane.point + mean * voxels.size, normal), band * voxels.size)
 

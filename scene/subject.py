@@ -8,11 +8,17 @@ from ..splats.arrays import Doubles, Mask
 from .cuts import Cut, cut_out, narrowed_to_mound, splats_of
 from .framing import Sphere, distances, spread_sample
 from .ground import UPRIGHT, Survey, closer_look, survey
-from .planes import Plane, find_planes, settle
+from .planes import ROUGHEST, Plane, Slab, find_planes, settle
 from .voxels import Voxels, most_crowded, voxelise
 
+# In voxels:
 _FEWEST_VOXELS = 64
+_SMALLEST_LOAD = 30
+_SMALLEST_MOUND = 200
+
 _FIRST_WINDOW_SPLATS = 2000
+_SPRAWL = 2.5
+"""A thing whose radius is more than this many times its height may be a row of things."""
 _PATIENCE = 4
 """How far the window grows round a mound, in case its thicket turns out to be one object."""
 
@@ -63,13 +69,15 @@ def _search(scene: Survey, seed: Doubles) -> Cut | None:
             return _sharpened(cut, scene, seed)
         if cut and not mound:
             part = narrowed_to_mound(cut, seed)
-            mound, clipped = (part, clipped) if part.enclosed else (None, part)
+            if not part.enclosed:
+                clipped = part
+            elif len(part.points) >= _SMALLEST_MOUND:
+                mound = part
         if mound and radius >= _PATIENCE * mound.voxels.window.radius:
             return mound
         radius *= 2
     voxels = voxelise(scene.positions, Sphere(seed, largest))
-    ground = [settle(scene.ground, voxels)] if scene.ground else []
-    cut = _standing(voxels, scene, seed) or cut_out(voxels, ground, seed)
+    cut = _standing(voxels, scene, seed) or _on_ground(voxels, scene, seed)
     if (mound or clipped) and not (cut and cut.enclosed):
         return mound or clipped
     return cut and _sharpened(cut, scene, seed)
@@ -80,7 +88,20 @@ def _radii(scene: Survey, seed: Doubles) -> tuple[float, float]:
     sample = scene.positions[spread_sample(len(scene.positions), 50_000)]
     share = min(_FIRST_WINDOW_SPLATS / len(scene.positions), 0.5)
     largest = float(distances(seed, scene.voxels.window.centre)) + scene.voxels.window.radius
-    return max(float(np.quantile(distances(sample, seed), share)), largest / 512), largest
+    first = max(float(np.quantile(distances(sample, seed), share)), largest / 512)
+    return max(first, _size_at_a_glance(scene, seed)), largest
+
+
+def _size_at_a_glance(scene: Survey, seed: Doubles) -> float:
+    """How far the object reaches from the seed if the survey shows it standing alone, else zero."""
+    cut = _on_ground(scene.voxels, scene, seed)
+    if not (cut and cut.enclosed) or cut.bounds.radius > _SPRAWL * np.ptp(cut.points @ scene.up):
+        return 0
+    return 1.1 * float(distances(cut.points, seed).max()) + 3 * scene.voxels.size
+
+
+def _on_ground(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
+    return cut_out(voxels, [settle(scene.ground, voxels)] if scene.ground else [], seed)
 
 
 def _standing(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
@@ -94,19 +115,33 @@ def _standing(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
         ground = next((floor for floor in floors if floor.matches(ground, voxels.size)), ground)
         floors = [*(floor for floor in floors if floor is not ground), ground]
     for floor in floors:
-        cut = cut_out(voxels, [settle(floor, voxels)], seed)
+        slab = settle(floor, voxels)
+        if floor is not ground and not _could_be_floor(slab, voxels):
+            continue
+        cut = cut_out(voxels, [slab], seed)
         if cut is None or not len(cut.feet):
             continue
         cut = _off_walls(cut, walls, seed) or cut
-        if floor is ground or not cut.enclosed or _carries(floor, cut):
+        if floor is ground or not cut.enclosed or _is_carried(cut):
             return cut
     return None
 
 
-def _carries(floor: Plane, cut: Cut) -> bool:
+def _could_be_floor(slab: Slab, voxels: Voxels) -> bool:
+    """A rough layer is a lawn only if it is broad and nothing is under it; else it is foliage."""
+    heights = slab.plane.heights(voxels.points) / voxels.size
+    area, under = np.count_nonzero(np.abs(heights) < 1), np.count_nonzero(heights < -3)
+    broad = area > (voxels.window.radius / voxels.size) ** 2 / 2
+    return slab.thickness < ROUGHEST * voxels.size or (broad and under < 0.3 * area)
+
+
+def _is_carried(cut: Cut) -> bool:
     """A shoulder is flat too, but it is small beside a head and does not reach all round it."""
-    area = np.count_nonzero(floor.holds(cut.voxels))
-    return area > len(cut.points) and floor.surrounds(cut.voxels, cut.feet)
+    plane, thickness = cut.supports[0]
+    area, feet = len(cut.points), cut.feet
+    only_a_bump = thickness >= ROUGHEST * cut.voxels.size and len(feet) > 0.7 * area
+    large = np.count_nonzero(plane.holds(cut.voxels)) > area >= _SMALLEST_LOAD
+    return large and not only_a_bump and plane.surrounds(cut.voxels, feet)
 
 
 def _off_walls(cut: Cut, walls: list[Plane], seed: Doubles) -> Cut | None:

@@ -1,28 +1,53 @@
-"""The built-in scene: a toy rabbit on a rug."""
+"""The built-in scene: a toy rabbit on a lawn. It needs NumPy alone, and is the same every time."""
 
 import numpy as np
 
 from ...splats import Splats
-from ...splats.arrays import Mask
+from ...splats.arrays import Floats, Mask
+from .lawn import daisies, turf
+from .lighting import Occluder, harmonics, shade, visibility
+from .parts import coat
+from .rabbit import rabbit
+from .shapes import unit
+
+_TO_FILE = np.array([1, -1, -1], np.float32)
+"""Half a turn about X: the model has Y up, and captures have -Y up."""
+_DISC_SCALES = np.array([0.74, 0.74, 0.08], np.float32)
+"""In spacings: wide enough to leave no gap between neighbours."""
+_SMALLEST_SOLID = 0.045
+"""Smaller parts neither bury others nor cast shadows."""
 
 
 def toy_scene() -> tuple[Splats, Mask]:
     """The scene, with -Y up and the toy facing -Z, and the mask of the toy's splats."""
-    points = np.random.default_rng(0).normal(size=(100_000, 3))
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    sh = points[:, None].copy()
-    points[:40_000] = points[:40_000] * 0.5 + (0, -0.5, 0)
-    points[40_000:60_000] = points[40_000:60_000] * 0.36 + (0, -1.2, 0)
-    points[60_000:67_000] = points[60_000:67_000] * (0.1, 0.4, 0.08) + (0.18, -1.85, 0)
-    points[67_000:74_000] = points[67_000:74_000] * (0.1, 0.4, 0.08) + (-0.18, -1.85, 0)
-    points[74_000:] *= (1.2, 0, 1.2)
-    count = len(points)
+    parts = rabbit()
+    solids = [part for part in parts if max(part.shape.radii) > _SMALLEST_SOLID]
+    coats, occluders, toy_count = [], [], 0
+    for part in parts:
+        discs = part.shape.discs(part.spacing)
+        coats.append(coat(part, discs, solids))
+        first, toy_count = toy_count, toy_count + len(coats[-1].positions)
+        if any(part is solid for solid in solids):
+            occluders.append(Occluder.around(discs.positions, slice(first, toy_count)))
+    coats += [coat(part, part.shape.discs(part.spacing), []) for part in daisies()] + [turf()]
+
+    columns = (np.concatenate(column, dtype=np.float32) for column in zip(*coats, strict=True))
+    positions, normals, paints, finishes = columns
+    spacings, gloss, glow, opacities = finishes.T
+    reaching = visibility(positions, normals, occluders)
+    colours = shade(paints, normals, reaching, glow)
     splats = Splats(
-        points.astype(np.float32),
-        np.full((count, 3), 0.008, np.float32),
-        np.tile(np.float32([1, 0, 0, 0]), (count, 1)),
-        np.full(count, 0.9, np.float32),
-        sh.astype(np.float32),
+        positions * _TO_FILE,
+        spacings[:, None] * _DISC_SCALES,
+        _facing(normals * _TO_FILE),
+        opacities,
+        harmonics(colours, normals, reaching, gloss, _TO_FILE),
         up=(0, -1, 0),
     )
-    return splats, np.arange(count) < 74_000
+    return splats, np.arange(len(splats)) < toy_count
+
+
+def _facing(normals: Floats) -> Floats:
+    """Quaternions that turn the Z axis to each normal or its opposite, whichever is nearer."""
+    x, y, z = (normals * np.copysign(1, normals[:, 2:])).T
+    return unit(np.stack([1 + z, -y, x, np.zeros_like(x)], axis=1)).astype(np.float32)

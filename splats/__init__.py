@@ -3,7 +3,7 @@
 from .binding import UNBOUND, Binding, Pose
 from .camera import Camera
 from .errors import JellysplatError
-from .formats import load, load_cameras
+from .formats import load, load_cameras, save
 from .splats import Splats
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "Splats",
     "load",
     "load_cameras",
+    "save",
 ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import JellysplatError
-from . import ply, sog, spz
+from . import mspl, ply, sog, spz
 from .reading import Progress, Reading
 
 
@@ -27,6 +27,7 @@ _JSON = rb"(\xef\xbb\xbf)?\s*\{"
 _FORMATS = (
     Format("PLY", ply.read, rb"(\xef\xbb\xbf)?ply\s", ".ply"),
     Format("SPZ", spz.read, rb"NGSP|\x1f\x8b\x08", ".spz"),
+    Format("MSPL", mspl.read, rb"MSPL", ".mspl"),
     Format("SOG", sog.read_bundle, rb"PK\x03\x04", ".sog"),
     Format("SOG", sog.read_loose, _JSON, ".json", sog.loose_files),
 )

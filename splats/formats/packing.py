@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..arrays import Bytes, Floats
 from ..sh import SH_C0
 
+Records = NDArray[np.void]
+
 BYTE_VALUES = np.arange(256.0)
 
 
@@ -31,10 +33,16 @@ def sh_from_colour(colours: NDArray[Any]) -> NDArray[Any]:
 SH_FROM_COLOUR_BYTE = table(sh_from_colour(BYTE_VALUES / 255))
 
 
-def set_columns(out: Floats, columns: NDArray[Any]) -> None:
+def set_columns(out: NDArray[Any], columns: NDArray[Any]) -> None:
     """`out[...] = columns.T`. NumPy is several times faster down long columns than along rows."""
     for index, column in enumerate(columns):
         out[:, index] = column
+
+
+def set_rows(out: NDArray[Any], rows: NDArray[Any]) -> None:
+    """`out[...] = rows`, of one type, with each short row copied as a single item."""
+    item = f"V{rows.shape[1] * rows.itemsize}"
+    out.view(item)[:, 0] = rows.view(item)[:, 0]
 
 
 def unpack_rgba(rgba: Bytes, sh: Floats, opacities: Floats) -> None:

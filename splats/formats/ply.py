@@ -12,8 +12,8 @@ from ..splats import Splats
 from . import ply_columns as columns
 from .blocks import allocate, check_count, fill, validate
 from .origins import choose_origin, sample
-from .packing import sigmoid
-from .ply_container import PlyFile, Records
+from .packing import Records, sigmoid
+from .ply_container import PlyFile
 from .reading import Progress, Reading
 
 KERNEL_FROM_BYTES = 128 << 20

@@ -1,6 +1,7 @@
 """What the names and comments in a splat PLY's header mean."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 
 from ..errors import JellysplatError
@@ -49,7 +50,7 @@ def stated_up(comments: Sequence[str]) -> tuple[float, float, float] | None:
     for text in comments:
         if not text.lower().startswith(UP_COMMENT.lower()):
             continue
-        words = text[len(UP_COMMENT) :].lower().replace(",", " ").split()
+        words = re.findall(r"[^\s,\[\]]+", text[len(UP_COMMENT) :].lower())
         if words in (["x"], ["y"], ["z"]):
             # Brush means -Y and -Z by its letters; nerfstudio means +Z.
             negative = words == ["y"] or (words == ["z"] and "Exported from Brush" in comments)

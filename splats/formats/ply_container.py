@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import JellysplatError
 from .blocks import check_length, map_file
+from .packing import Records
 
 TYPE_NAMES = {
     "i1": ("char", "int8"),
@@ -32,8 +32,6 @@ _TYPE_CODES = {name: code for code, names in TYPE_NAMES.items() for name in name
 _BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _MAX_HEADER_BYTES = 1 << 20
 _END_OF_HEADER = re.compile(rb"^[ \t]*end_header[ \t]*\r?\n", re.MULTILINE)
-
-Records = NDArray[np.void]
 
 
 @dataclass

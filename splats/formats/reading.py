@@ -37,6 +37,11 @@ def check_degree(degree: int) -> None:
         raise JellysplatError(f"SH degree {degree} is not one of 0 to 4")
 
 
+def check_fractional_bits(bits: int) -> None:
+    if bits > 31:
+        raise JellysplatError(f"damaged: its positions have {bits} fractional bits")
+
+
 # What parsing raises when a field has the wrong type, length or value.
 _MALFORMED = (ValueError, TypeError, IndexError, AttributeError, OverflowError, struct.error)
 

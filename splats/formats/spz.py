@@ -15,7 +15,7 @@ from ..errors import JellysplatError
 from ..splats import Splats
 from .blocks import allocate, check_count, check_length, fill, map_file
 from .packing import BYTE_VALUES, look_up, set_columns, table, unpack_smallest_three
-from .reading import Progress, Reading, check_degree
+from .reading import Progress, Reading, check_degree, check_fractional_bits
 from .streams import GZIP_MAGIC, check_gzip_size, gunzip, read_rows, read_tail
 
 MAGIC = b"NGSP"
@@ -72,8 +72,7 @@ def _parse_header(data: bytes) -> _Header:
     header = _Header(*HEADER.unpack(data)[1:])
     if not 2 <= header.version <= 4:
         raise JellysplatError(f"SPZ version {header.version} is not supported, only 2 to 4")
-    if header.fractional_bits > 31:
-        raise JellysplatError(f"damaged: {header.fractional_bits} fractional bits")
+    check_fractional_bits(header.fractional_bits)
     check_degree(header.degree)
     check_count(header.splat_count)
     return header

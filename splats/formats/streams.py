@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
@@ -11,7 +12,7 @@ from isal import igzip, isal_zlib
 
 from ..arrays import Bytes
 from ..errors import JellysplatError
-from .blocks import check_length
+from .blocks import check_length, threaded_map
 
 GZIP_MAGIC = b"\x1f\x8b"
 _BEST_DEFLATE_RATIO = 1032
@@ -62,6 +63,22 @@ def read_tail(stream: BinaryIO | io.BufferedIOBase, spare: int = 0) -> bytes:
     if len(tail) > spare:
         raise JellysplatError("the compressed data unpacks to more than its header allows")
     return tail
+
+
+def write_gzip(file: BinaryIO, pieces: Iterable[Bytes]) -> None:
+    """Write one gzip member. Each piece is deflated by itself, so that all cores can share."""
+    file.write(GZIP_MAGIC + b"\x08" + bytes(6) + b"\xff")  # Deflate; no name, time or system.
+    checksum = size = 0
+    for piece, packed in threaded_map(lambda piece: (piece, _deflate(piece)), pieces):
+        checksum, size = isal_zlib.crc32(piece.data, checksum), size + piece.size
+        file.write(packed)
+    last_block = b"\x03\x00"
+    file.write(last_block + struct.pack("<II", checksum, size % 2**32))
+
+
+def _deflate(piece: Bytes) -> bytes:
+    packer = isal_zlib.compressobj(wbits=-15)
+    return packer.compress(piece.data) + packer.flush(isal_zlib.Z_SYNC_FLUSH)
 
 
 def _skip(stream: io.BufferedIOBase, size: int) -> int:

@@ -71,4 +71,4 @@ def near_plane(splats: Splats) -> float:
     stride = max(1, len(splats) // 4096)
     positions = splats.positions[::stride]
     spread = np.median(np.linalg.norm(positions - np.median(positions, axis=0), axis=1))
-    return 0.005 * float(spread + np.median(splats.scales[::stride].max(axis=1)))
+    return 0.002 * float(spread + np.median(splats.scales[::stride].max(axis=1)))

@@ -29,6 +29,8 @@ from .threads import over_range
 Quaternion = tuple[Lanes, Lanes, Lanes, Lanes]
 Symmetric4 = tuple[Quaternion, Quaternion, Quaternion, Quaternion]
 
+_SPARE = np.zeros(4, np.float32)
+
 
 class Rig(NamedTuple):
     """A binding and a pose as the kernels read them."""
@@ -58,7 +60,7 @@ def padded_maps(binding: Binding, pose: Pose) -> Floats:
         raise JellysplatError(
             f"the pose has {len(pose.maps)} vertices, but the bound cage has {binding.vertex_count}"
         )
-    return np.concatenate([pose.maps.ravel(), np.zeros(4)], dtype=np.float32)
+    return np.concatenate([pose.maps.ravel(), _SPARE], dtype=np.float32)
 
 
 @inline

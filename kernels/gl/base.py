@@ -1,8 +1,8 @@
 """What the two GL backends share: the context, the picture's texture and reading it back."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import moderngl
@@ -48,6 +48,7 @@ class GlRenderer(Renderer):
         self.context = context
         self.owns_context = False
         self.falls_back = False
+        self._is_current = False
         self._fallback: Pipeline | None = None
         self._resources = Resources()
         self._size: tuple[int, int] | None = None
@@ -65,12 +66,33 @@ class GlRenderer(Renderer):
         return self._fallback.picture(frame)
 
     def draw(self, frame: Frame, meanwhile: Callable[[], None] | None = None) -> moderngl.Texture:
-        with self._current():
+        with self.current():
             self._draw_checked(frame, meanwhile)
         return self._resources.named["picture"]
 
+    @property
+    def gpu_bytes(self) -> int:
+        """What the renderer's buffers and textures hold."""
+        named = self._resources.named.values()
+        buffers = sum(each.size for each in named if isinstance(each, moderngl.Buffer))
+        textures = [each for each in named if isinstance(each, moderngl.Texture)]
+        return buffers + sum(4 * each.width * each.height * int(each.dtype[1]) for each in textures)
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Make the renderer's own context current. Holding it over many frames saves switching."""
+        if self._is_current or not self.owns_context:
+            yield
+            return
+        with self.context:
+            self._is_current = True
+            try:
+                yield
+            finally:
+                self._is_current = False
+
     def close(self) -> None:
-        with self._current():
+        with self.current():
             self._resources.release()
         self._size = None
         if self.owns_context:
@@ -89,13 +111,10 @@ class GlRenderer(Renderer):
     def _draw(self, frame: Frame, meanwhile: Callable[[], None] | None) -> None:
         """Fill the texture named "picture"."""
 
-    def _current(self) -> AbstractContextManager[object]:
-        return self.context if self.owns_context else nullcontext()
-
     def _read_back(self, frame: Frame) -> Bytes:
         view = frame.view
         image = np.empty((view.height, view.width, 4 if view.alpha else 3), np.uint8)
-        with self._current():
+        with self.current():
             self._draw_checked(frame, None)
             self._resources.named["canvas"].read_into(image, components=image.shape[2])
         return image

@@ -75,26 +75,33 @@ void list_splats_of_blocks() {
 
 bool is_spent(vec4 light) { return all(lessThan(light, vec4(SPENT))); }
 
+// One counted loop with no branch in it keeps a GPU's neighbouring threads in step.
 void blend_batch(uint block, vec2 pixel, inout mat4x3 colours, inout vec4 light) {
-    uint word = 0u, waiting = splats_of_block[0][block];
-    while (true) {
-        if (waiting != 0u) {
-            int bit = findMSB(waiting);
-            waiting ^= 1u << bit;
-            uint splat = word * 32u + 31u - uint(bit);
-            vec4 shape = u0_v0_gains[splat], paint = colour_level[splat];
-            float v = shape.y + shape.w * pixel.y;
-            vec4 u = shape.x + shape.z * pixel.x - shears[splat] * v + shape.z * vec4(0, 1, 2, 3);
-            vec4 power = paint.w - v * v - u * u;
-            vec4 weight = light * clamp(exp2(power), 0.0, 1.0);
-            weight = mix(weight, vec4(0.0), lessThan(power, vec4(-OPAQUE)));
-            colours += outerProduct(paint.rgb, weight);
-            light -= MAX_ALPHA * weight;
-        }
+    int hits = 0;
+    uint words_left = 0u, waiting = 0u, last_of_word = 0u;
+    for (uint word = 0u; word < WORDS; word++) {
+        uint bits = splats_of_block[word][block];
+        hits += bitCount(bits);
+        words_left |= min(bits, 1u) << WORDS - 1u - word;
+    }
+    for (; hits > 0; hits--) {
         if (waiting == 0u) {
-            if (++word == WORDS) break;
-            waiting = splats_of_block[word][block];
+            int top = findMSB(words_left);
+            words_left ^= 1u << top;
+            waiting = splats_of_block[WORDS - 1u - uint(top)][block];
+            last_of_word = (WORDS - uint(top)) * 32u - 1u;
         }
+        int bit = findMSB(waiting);
+        waiting ^= 1u << bit;
+        uint splat = last_of_word - uint(bit);
+        vec4 shape = u0_v0_gains[splat], paint = colour_level[splat];
+        float v = shape.y + shape.w * pixel.y;
+        vec4 u = shape.x + shape.z * pixel.x - shears[splat] * v + shape.z * vec4(0, 1, 2, 3);
+        vec4 power = paint.w - v * v - u * u;
+        vec4 weight = light * clamp(exp2(power), 0.0, 1.0);
+        weight = mix(weight, vec4(0.0), lessThan(power, vec4(-OPAQUE)));
+        colours += outerProduct(paint.rgb, weight);
+        light -= MAX_ALPHA * weight;
     }
 }
 

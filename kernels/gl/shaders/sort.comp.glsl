@@ -8,12 +8,31 @@
 
 const uint SHARE = CHUNK / THREADS;
 
-shared uvec2 dealt[CHUNK];
+shared uvec4 dealt_depths[CHUNK / 4u];
+shared uint dealt_slots[CHUNK];
 shared uint bucket_starts[CHUNK + 1u];
 shared uint nearest, farthest;
 
 uint bucket_of(uint depth, uint base, float scale) {
     return min(uint(float(depth - base) * scale), CHUNK - 1u);
+}
+
+uvec2 dealt(uint index) { return uvec2(dealt_depths[index / 4u][index % 4u], dealt_slots[index]); }
+
+// Depths are compared four at a time; neighbours from other buckets fall on the right side anyway.
+uint rank_between(uvec2 pair, uint first, uint stop) {
+    uint nearer = first & ~3u, no_farther = nearer;
+    for (uint quad = first / 4u; quad * 4u < stop; quad++) {
+        uvec4 depths = dealt_depths[quad];
+        for (uint index = 0u; index < 4u; index++) {
+            nearer += uint(depths[index] < pair.x);
+            no_farther += uint(depths[index] <= pair.x);
+        }
+    }
+    if (no_farther == nearer + 1u) return nearer;
+    nearer = first;
+    for (uint other = first; other < stop; other++) nearer += uint(precedes(dealt(other), pair));
+    return nearer;
 }
 
 void main() {
@@ -22,6 +41,7 @@ void main() {
     uint start = job.start + job.part * CHUNK, count = min(job.count - job.part * CHUNK, CHUNK);
 
     if (THREAD == 0u) {
+        dealt_depths[(count - 1u) / 4u] = uvec4(~0u);
         nearest = ~0u;
         farthest = 0u;
         bucket_starts[CHUNK] = count;
@@ -58,15 +78,15 @@ void main() {
 
     for (uint turn = 0u; turn < SHARE; turn++) {
         if (turn * THREADS + THREAD >= count) break;
-        dealt[bucket_starts[bucket_of(own[turn].x, base, scale)] + arrival[turn]] = own[turn];
+        uint at = bucket_starts[bucket_of(own[turn].x, base, scale)] + arrival[turn];
+        dealt_depths[at / 4u][at % 4u] = own[turn].x;
+        dealt_slots[at] = own[turn].y;
     }
     SYNC();
 
     for (uint index = THREAD; index < count; index += THREADS) {
-        uvec2 pair = dealt[index];
+        uvec2 pair = dealt(index);
         uint bucket = bucket_of(pair.x, base, scale);
-        uint rank = bucket_starts[bucket], stop = bucket_starts[bucket + 1u];
-        for (uint other = rank; other < stop; other++) rank += uint(precedes(dealt[other], pair));
-        pairs[start + rank] = pair;
+        pairs[start + rank_between(pair, bucket_starts[bucket], bucket_starts[bucket + 1u])] = pair;
     }
 }

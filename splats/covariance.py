@@ -10,9 +10,18 @@ def rotation_matrices(wxyz: ArrayLike) -> Doubles:
     """(..., 3, 3) from quaternions (..., 4) of any length but zero."""
     from scipy.spatial.transform import Rotation
 
-    quaternions = np.asarray(wxyz, np.float64)
-    matrices = Rotation.from_quat(quaternions.reshape(-1, 4), scalar_first=True).as_matrix()
-    return matrices.reshape(*quaternions.shape[:-1], 3, 3)
+    given = np.asarray(wxyz, np.float64)
+    matrices = Rotation.from_quat(given.reshape(-1, 4), scalar_first=True).as_matrix()
+    return matrices.reshape(*given.shape[:-1], 3, 3)
+
+
+def quaternions(rotations: ArrayLike) -> Doubles:
+    """Unit w, x, y, z (..., 4), with w never negative, from rotation matrices (..., 3, 3)."""
+    from scipy.spatial.transform import Rotation
+
+    matrices = np.asarray(rotations, np.float64)
+    turns = Rotation.from_matrix(matrices.reshape(-1, 3, 3))
+    return turns.as_quat(canonical=True, scalar_first=True).reshape(*matrices.shape[:-2], 4)
 
 
 def from_scale_rotation(scales: ArrayLike, wxyz: ArrayLike) -> Doubles:
@@ -22,11 +31,8 @@ def from_scale_rotation(scales: ArrayLike, wxyz: ArrayLike) -> Doubles:
 
 def to_scale_rotation(covariances: ArrayLike) -> tuple[Doubles, Doubles]:
     """Scales (..., 3), largest first, and unit quaternions (..., 4) that give `covariances`."""
-    from scipy.spatial.transform import Rotation
-
     variances, axes = eigen(covariances)
-    wxyz = Rotation.from_matrix(axes.reshape(-1, 3, 3)).as_quat(canonical=True, scalar_first=True)
-    return np.sqrt(variances), wxyz.reshape(*axes.shape[:-2], 4)
+    return np.sqrt(variances), quaternions(axes)
 
 
 def transform(covariances: ArrayLike, gradients: ArrayLike) -> Doubles:

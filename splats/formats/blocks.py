@@ -70,6 +70,8 @@ def check_length(promised: int, held: int) -> None:
 
 def map_file(path: Path) -> mmap.mmap:
     """The mapping closes when the last array that views it is gone."""
+    if path.stat().st_size == 0:  # So are pipes and devices, which could block for ever.
+        raise JellysplatError(f"{path.name} is empty")
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 

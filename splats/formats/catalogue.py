@@ -7,39 +7,50 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import JellysplatError
-from . import mspl, ply, sog, spz
+from ..files import read_json
+from . import gltf, ksplat, mspl, ply, sog, sog_lod, splat, spz
 from .reading import Progress, Reading
 
 
 class Format(NamedTuple):
     name: str
     read: Callable[[Path, Progress], Reading]
+    suffix: str
     signature: bytes | None = None
     """A pattern that the start of the file matches."""
-    suffix: str | None = None
+    json_key: str | None = None
+    """For a JSON file, a top-level key that tells it from the formats listed after it."""
     companions: Callable[[Path], list[Path]] = lambda path: []
     """The other files that reading takes."""
 
 
-_JSON = rb"(\xef\xbb\xbf)?\s*\{"
+_TEXT_START = rb"(\xef\xbb\xbf)?\s*"
+_JSON_START = _TEXT_START + rb'[\[\s]*\{\s*"\w+"\s*:'
 
-# The first match wins.
 _FORMATS = (
-    Format("PLY", ply.read, rb"(\xef\xbb\xbf)?ply\s", ".ply"),
-    Format("SPZ", spz.read, rb"NGSP|\x1f\x8b\x08", ".spz"),
-    Format("MSPL", mspl.read, rb"MSPL", ".mspl"),
-    Format("SOG", sog.read_bundle, rb"PK\x03\x04", ".sog"),
-    Format("SOG", sog.read_loose, _JSON, ".json", sog.loose_files),
+    Format("PLY", ply.read, ".ply", rb"(\xef\xbb\xbf)?ply[ \t]*\r?\n"),
+    Format("SPZ", spz.read, ".spz", rb"NGSP|\x1f\x8b\x08[\0-\x1f]"),
+    Format("MSPL", mspl.read, ".mspl", rb"MSPL"),
+    Format("SOG", sog.read_bundle, ".sog", rb"PK\x03\x04"),
+    Format("SOG", sog.read_loose, ".json", json_key="means", companions=sog.loose_files),
+    Format("streamed SOG", sog_lod.read, ".json", json_key="tree", companions=sog_lod.unit_files),
+    Format("glTF", gltf.read, ".glb", rb"glTF", companions=gltf.buffer_files),
+    Format("glTF", gltf.read, ".gltf", json_key="meshes", companions=gltf.buffer_files),
+    Format("KSPLAT", ksplat.read, ".ksplat", rb"\0[\x01-\x09]\0\0.{60}\0{1000}"),
+    Format("SPLAT", splat.read, ".splat"),
 )
 
-READABLE_SUFFIXES = tuple(dict.fromkeys(f.suffix for f in _FORMATS if f.suffix))
+READABLE_SUFFIXES = tuple(dict.fromkeys(candidate.suffix for candidate in _FORMATS))
 
 _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the capture; run `git lfs pull`",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--|script|meta)": (
+    rb"(?i)" + _TEXT_START + rb"<(!doctype|html|head|body|\?xml|!--|script|meta)": (
         "a web page, not the capture; download the raw file in its place"
     ),
+    rb"\x89PNG|\xff\xd8\xff[\xe0\xe1].{2}(JFIF|Exif)|RIFF.{4}WEBP": "a picture, not a splat file",
 }
+# Bytes of a .splat are never all printable, but a server's "404: Not Found" is.
+_PLAIN_TEXT = rb"[\t\r\n -~]+"
 
 
 def identify(path: Path) -> Format:
@@ -51,9 +62,30 @@ def identify(path: Path) -> Format:
     if not start:
         raise JellysplatError("the file is empty")
     for pattern, explanation in _IMPOSTORS.items():
-        if re.match(pattern, start):
+        if re.match(pattern, start, re.DOTALL):
             raise JellysplatError(explanation)
     for candidate in _FORMATS:
         if candidate.signature and re.match(candidate.signature, start, re.DOTALL):
             return candidate
-    raise JellysplatError("not a splat file")
+    suffix = path.suffix.lower()
+    if suffix in (".json", ".gltf") or re.match(_JSON_START, start):
+        return _identify_json(path)
+    if re.fullmatch(_PLAIN_TEXT, start):
+        raise JellysplatError(f"not a splat file, but text that starts {start.decode()[:40]!r}")
+    for candidate in _FORMATS:
+        if candidate.suffix == suffix:
+            if candidate.signature:
+                raise JellysplatError(f"not a {candidate.name} file: it does not start like one")
+            return candidate
+    raise JellysplatError(f"not a splat file; these can be read: {' '.join(READABLE_SUFFIXES)}")
+
+
+def _identify_json(path: Path) -> Format:
+    content = read_json(path)
+    if isinstance(content, list):
+        raise JellysplatError("a JSON list, such as a camera file, not a splat file")
+    for candidate in _FORMATS:
+        if isinstance(content, dict) and candidate.json_key in content:
+            return candidate
+    keys = ", ".join(f"{each.json_key!r} ({each.name})" for each in _FORMATS if each.json_key)
+    raise JellysplatError(f"JSON, but not a splat file: it has none of the keys {keys}")

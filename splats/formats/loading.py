@@ -11,7 +11,7 @@ from ..splats import Splats
 from .blocks import check_count, threaded_map
 from .catalogue import identify
 from .folders import files_to_open
-from .origins import join
+from .origins import join_readings
 from .reading import Progress, Reading, blaming, no_progress
 
 _UNUSABLE = "with a NaN, an infinite value or a zero rotation"
@@ -27,9 +27,9 @@ def load(*paths: PathLike, progress: Progress | None = None) -> Splats:
     readings = [_read(files[0], report)] if len(files) == 1 else _read_all(files, report)
     name = ", ".join(map(str, paths))
     with blaming(name):
-        splats = join([reading.splats for reading in readings])
-    _give_notices(name, splats, readings)
-    return splats
+        reading = join_readings(readings)
+    _give_notices(name, reading)
+    return reading.splats
 
 
 def capture_files(*paths: PathLike) -> list[Path]:
@@ -76,16 +76,12 @@ def _read_all(files: Sequence[Path], progress: Progress) -> list[Reading]:
     return readings
 
 
-def _give_notices(name: str, splats: Splats, readings: Sequence[Reading]) -> None:
-    dropped = sum(reading.dropped for reading in readings)
-    if len(splats) == 0:
+def _give_notices(name: str, reading: Reading) -> None:
+    kept, dropped = len(reading.splats), reading.dropped
+    if kept == 0:
         detail = f", only {dropped:,} rows {_UNUSABLE}" if dropped else ""
         raise JellysplatError(f"{name}: it holds no splats{detail}")
-    remarks = [remark for reading in readings for remark in reading.remarks]
     if dropped:
-        remarks.append(f"dropped {dropped:,} of {len(splats) + dropped:,} splats {_UNUSABLE}")
-    if len({reading.splats.antialiased for reading in readings}) > 1:
-        state = "on" if splats.antialiased else "off"
-        remarks.append(f"the files differ in anti-aliasing; it is {state}, as for most splats")
-    for remark in dict.fromkeys(remarks):
+        reading = reading.remarking(f"dropped {dropped:,} of {kept + dropped:,} splats {_UNUSABLE}")
+    for remark in dict.fromkeys(reading.remarks):
         notices.warning("%s: %s", name, remark)

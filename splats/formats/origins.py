@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Doubles
 from ..splats import Splats
 from .blocks import allocate, threaded_map
+from .reading import Reading
 
 
 def sample(rows: NDArray[Any]) -> NDArray[Any]:
@@ -28,7 +29,16 @@ def choose_origin(points: Doubles) -> Doubles:
     return np.round(centre) if np.abs(centre).max() > max(1000, 16 * spread) else np.zeros(3)
 
 
-def join(parts: Sequence[Splats]) -> Splats:
+def join_readings(readings: Sequence[Reading]) -> Reading:
+    splats = _join([reading.splats for reading in readings])
+    remarks = [remark for reading in readings for remark in reading.remarks]
+    if len({reading.splats.antialiased for reading in readings}) > 1:
+        state = "on" if splats.antialiased else "off"
+        remarks.append(f"the files differ in anti-aliasing; it is {state}, as for most splats")
+    return Reading(splats, sum(reading.dropped for reading in readings), tuple(remarks))
+
+
+def _join(parts: Sequence[Splats]) -> Splats:
     """One scene. Lower SH degrees and missing extra columns are filled with zeros."""
     if len(parts) == 1:
         return parts[0]

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Doubles, Floats, Indices, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
+from . import compressed_ply
 from . import ply_columns as columns
 from .blocks import allocate, check_count, fill, validate
 from .origins import choose_origin, sample
@@ -19,36 +20,38 @@ from .reading import Progress, Reading
 KERNEL_FROM_BYTES = 128 << 20
 """Smaller files are decoded by NumPy in less time than Numba takes to start."""
 
-EXPORT_ADVICE = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
+_EXPORT_ADVICE = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
 
 
 def read(path: Path, progress: Progress) -> Reading:
     ply = PlyFile(path)
-    _check_is_splats(ply)
+    if "vertex" not in ply.elements:
+        raise JellysplatError("a PLY file with no vertex element, so not Gaussian splats")
     check_count(ply.elements["vertex"].count)
+    reader = compressed_ply.read if compressed_ply.is_compressed(ply) else _read_plain
+    return reader(ply, progress).stating(
+        antialiased=columns.is_antialiased(ply.comments), up=columns.stated_up(ply.comments)
+    )
+
+
+def _read_plain(ply: PlyFile, progress: Progress) -> Reading:
+    _check_is_splats(ply)
     stored = ply.elements["vertex"].columns
     degree = columns.stored_degree(stored)
     records = ply.records("vertex")
     decoder = _Decoder(records, degree)
     known = {*decoder.names, *columns.rest_names(degree), "opacity"}
     extras = {name: dtype.newbyteorder("=") for name, dtype in stored.items() if name not in known}
-    splats = replace(
-        allocate(len(records), degree, extras),
-        origin=_origin(records),
-        antialiased=columns.is_antialiased(ply.comments),
-        up=columns.stated_up(ply.comments),
-    )
+    splats = replace(allocate(len(records), degree, extras), origin=_origin(records))
     reading = fill(splats, records.__getitem__, decoder.decode, progress)
     return replace(reading, splats=_without_blank_normals(reading.splats)).stored_at_degree(degree)
 
 
 def _check_is_splats(ply: PlyFile) -> None:
-    if "vertex" not in ply.elements:
-        raise JellysplatError("a PLY file with no vertex element, so not Gaussian splats")
     if ply.elements["vertex"].columns.keys().isdisjoint(columns.SCALE + columns.ROTATION):
         faces = any(ply.elements[n].count for n in ("face", "tristrips") if n in ply.elements)
         kind = "a mesh" if faces else "a point cloud"
-        raise JellysplatError(f"{kind}, not Gaussian splats; {EXPORT_ADVICE}")
+        raise JellysplatError(f"{kind}, not Gaussian splats; {_EXPORT_ADVICE}")
 
 
 def _origin(records: Records) -> Doubles:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..errors import JellysplatError
 from ..splats import Splats
@@ -17,6 +18,11 @@ def no_progress(fraction: float) -> None:
     pass
 
 
+def share_of(progress: Progress, index: int, count: int) -> Progress:
+    """The progress of one of `count` equal steps."""
+    return lambda fraction: progress((index + fraction) / count)
+
+
 @dataclass(frozen=True)
 class Reading:
     """One file's splats, and what the user should be told about them."""
@@ -25,8 +31,12 @@ class Reading:
     dropped: int = 0
     remarks: tuple[str, ...] = ()
 
-    def remarking(self, remark: str) -> "Reading":
-        return replace(self, remarks=(*self.remarks, remark))
+    def stating(self, **flags: Any) -> "Reading":
+        """With the given fields of the splats replaced."""
+        return replace(self, splats=replace(self.splats, **flags))
+
+    def remarking(self, *remarks: str) -> "Reading":
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     def stored_at_degree(self, degree: int) -> "Reading":
         return self.remarking(f"SH degree {degree} is cut to 3") if degree > 3 else self
@@ -69,4 +79,4 @@ def _cause(error: Exception, path: Path | str) -> str:
         case MemoryError():
             return "there is not enough memory to load it"
         case _:
-            return f"damaged: {str(error)[:200]}"
+            return f"truncated or damaged: {str(error)[:200]}"

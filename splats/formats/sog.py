@@ -15,10 +15,10 @@ from ..arrays import Bytes, Doubles, Floats, Mask
 from ..errors import JellysplatError
 from ..files import inside, read_json
 from ..splats import Splats
-from .blocks import allocate, check_count, fill, threaded_map, validate
+from .blocks import allocate, check_count, fill, map_file, threaded_map, validate
 from .origins import choose_origin, sample
 from .packing import BYTE_VALUES, set_columns, sigmoid, table, unpack_smallest_three
-from .reading import Progress, Reading
+from .reading import Progress, Reading, share_of
 
 _IMAGES = {
     "means": ("means_low", "means_high"),
@@ -51,15 +51,21 @@ class _Tables(NamedTuple):
     """(entries, terms, 3), with room left for the base colour."""
 
 
-def read_loose(path: Path, progress: Progress) -> Reading:
-    return _read(read_json(path), lambda name, _: inside(path.parent, name).read_bytes(), progress)
+def read_loose(path: Path, progress: Progress, ranges: list[slice] | None = None) -> Reading:
+    """Read a meta.json and the images beside it; with `ranges`, only those rows."""
+
+    def read_member(name: str, limit: int) -> bytes:
+        with map_file(inside(path.parent, name)) as data:
+            return data.read(limit)
+
+    return _read(read_json(path), read_member, progress, ranges)
 
 
 def loose_files(path: Path) -> list[Path]:
     return [inside(path.parent, name) for name in _image_names(read_json(path)).values()]
 
 
-def read_bundle(path: Path, progress: Progress) -> Reading:
+def read_bundle(path: Path, progress: Progress, ranges: list[slice] | None = None) -> Reading:
     import zipfile
     import zlib
 
@@ -82,7 +88,9 @@ def read_bundle(path: Path, progress: Progress) -> Reading:
                 raise JellysplatError("a ZIP archive, but not one SOG; unpack it first")
             meta = json.loads(read_member(metas[0], _MAX_META_BYTES))
             folder = metas[0].removesuffix("meta.json")
-            return _read(meta, lambda name, limit: read_member(folder + name, limit), progress)
+            return _read(
+                meta, lambda name, limit: read_member(folder + name, limit), progress, ranges
+            )
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise JellysplatError(f"the archive is truncated or damaged: {error}") from error
 
@@ -98,38 +106,58 @@ def _image_names(meta: Any) -> dict[str, str]:
     }
 
 
-def _read(meta: Any, read_member: ReadMember, progress: Progress) -> Reading:
+def _read(
+    meta: Any, read_member: ReadMember, progress: Progress, ranges: list[slice] | None
+) -> Reading:
     names = _image_names(meta)
     version = meta.get("version", 1)
     if version not in (1, 2, 3):
         raise JellysplatError(f"SOG version {version} is not supported, only 1 to 3")
     count = int(meta["means"]["shape"][0] if version == 1 else meta["count"])
     check_count(count)
-    # Images may be padded, and a palette may have more entries than are used.
-    most_pixels = 4 * count + (1 << 22)
-    files = ((name, read_member(name, 8 * most_pixels)) for name in names.values())
-    images: dict[str, Bytes] = {}
-    decoded = threaded_map(lambda file: _decode_image(*file, most_pixels), files)
-    for role, image in zip(names, decoded, strict=True):
-        images[role] = image
-        progress(0.7 * len(images) / len(names))
+    images = _decode_images(names, read_member, count, share_of(progress, 0, 2))
     degree, palette = (
         _palette(meta["shN"], images.pop("palette")) if "labels" in names else (0, None)
     )
-    pixels = {role: image.reshape(-1, 4) for role, image in images.items()}
-    for role, rows in pixels.items():
-        if len(rows) < count:
-            raise JellysplatError(f"{names[role]} has {len(rows):,} pixels for {count:,} splats")
+    chosen = _chosen_rows(ranges, count)
+    pixels = {role: image.reshape(-1, 4)[:count][chosen] for role, image in images.items()}
     coordinates = _coordinates(meta["means"])
     origin = choose_origin(sample(coordinates.T))
     tables = _tables(meta, version, table(coordinates - origin[:, None]), palette)
-    antialiased = meta.get("model") == "antialiased"
-    return fill(
-        replace(allocate(count, degree), origin=origin, antialiased=antialiased),
+    reading = fill(
+        replace(allocate(len(pixels["sh0"]), degree), origin=origin),
         lambda rows: {role: image[rows].T for role, image in pixels.items()},
         partial(_decode, tables=tables),
-        lambda fraction: progress(0.7 + 0.3 * fraction),
-    ).stored_at_degree(degree)
+        share_of(progress, 1, 2),
+    )
+    return reading.stating(antialiased=meta.get("model") == "antialiased").stored_at_degree(degree)
+
+
+def _chosen_rows(ranges: list[slice] | None, count: int) -> Mask | slice:
+    if ranges is None:
+        return slice(None)
+    chosen = np.zeros(count, np.bool_)
+    for rows in ranges:
+        if rows.stop > count:
+            raise JellysplatError(f"it has {count:,} splats, fewer than its index promises")
+        chosen[rows] = True
+    return slice(None) if chosen.all() else chosen
+
+
+def _decode_images(
+    names: dict[str, str], read_member: ReadMember, count: int, progress: Progress
+) -> dict[str, Bytes]:
+    # Images may be padded, and a palette may have more entries than are used.
+    most_pixels = 4 * count + (1 << 22)
+    files = ((name, read_member(name, 8 * most_pixels)) for name in names.values())
+    decoded = threaded_map(lambda file: _decode_image(*file, most_pixels), files)
+    images: dict[str, Bytes] = {}
+    for (role, name), image in zip(names.items(), decoded, strict=True):
+        if role != "palette" and image.size // 4 < count:
+            raise JellysplatError(f"{name} has {image.size // 4:,} pixels for {count:,} splats")
+        images[role] = image
+        progress(len(images) / len(names))
+    return images
 
 
 def _decode_image(name: str, data: bytes, most_pixels: int) -> Bytes:

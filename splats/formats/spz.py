@@ -67,7 +67,7 @@ def read(path: Path, progress: Progress) -> Reading:
 
 def _parse_header(data: bytes) -> _Header:
     if not data.startswith(MAGIC):
-        raise JellysplatError("not an SPZ file: it does not start with NGSP")
+        raise JellysplatError("gzip data, but not an SPZ file; unpack it first")
     check_length(HEADER.size, len(data))
     header = _Header(*HEADER.unpack(data)[1:])
     if not 2 <= header.version <= 4:
@@ -167,7 +167,7 @@ def _with_extensions(reading: Reading, records: bytes) -> Reading:
             # 1 to 8 are LDB, RDB, LUB, RUB, LDF, RDF, LUF, RUF; 9 to 16 are LFD ... RBU.
             sign = 1.0 if (system - 1) & 2 else -1.0
             up = (0.0, sign, 0.0) if system <= 8 else (0.0, 0.0, sign)
-            return replace(reading, splats=replace(reading.splats, up=up))
+            return reading.stating(up=up)
         if kind == 0:
             break
         offset += 8 + length

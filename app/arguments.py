@@ -16,6 +16,7 @@ _COMMANDS = {
     "bench": "time the renderer, still and moving",
     "doctor": "report GL, GPU and CPU features, and which backends work",
 }
+_NEED_A_FILE = ("convert", "info")
 _OUTPUTS = {
     "render": "a .png or .jpg; with --cameras, a folder for <img_name>.png",
     "record": "an .mp4, a .gif, or a folder for numbered frames",
@@ -46,7 +47,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = _parser(command)
     vars(options).update(vars(parser.parse_intermixed_args(words)))
     options.files = [*options.files, *map(Path, literal_files)]
-    if command in ("convert", "info") and not options.files:
+    if command in _NEED_A_FILE and not options.files:
         parser.error("name at least one FILE")
     return options
 
@@ -79,7 +80,8 @@ def _parser(command: str) -> _Parser:
         usage += (command in _OUTPUTS) * " -o OUT"
         parser = _Parser(f"jellysplat {command}", usage, description=_COMMANDS[command])
     if command != "doctor":
-        files = f"captures, a folder of chunks, or a .jelly project{_OR_THE_TOY.get(command, '')}"
+        files = "captures, a folder of chunks, or a .jelly project"
+        files += (command not in _NEED_A_FILE) * " (default: the built-in toy)"
         parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=files)
     if command in _OUTPUTS:
         output: dict[str, Any] = {"type": Path, "metavar": "OUT", "help": _OUTPUTS[command]}
@@ -88,9 +90,6 @@ def _parser(command: str) -> _Parser:
         if command in commands.split():
             parser.add_argument(name, **settings)
     return parser
-
-
-_OR_THE_TOY = dict.fromkeys(("view", "render", "record", "bench"), " (default: the built-in toy)")
 
 
 def _options() -> list[tuple[str, str, dict[str, Any]]]:
@@ -189,7 +188,7 @@ def _options() -> list[tuple[str, str, dict[str, Any]]]:
 
 
 def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]{1,6})[xX×]([0-9]{1,6})", text)
+    match = re.fullmatch(r"([1-9][0-9]{0,5})[xX×]([1-9][0-9]{0,5})", text)
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 1920x1080")
     return int(match[1]), int(match[2])

@@ -11,7 +11,9 @@ from ..splats.arrays import Bytes, Doubles, Floats
 # Pillow's lines are jagged, so they are drawn larger and averaged down.
 _SUPERSAMPLING = 3
 _POINTS_ON_SHORTER_SIDE = 800
-_SMALLEST_POINT = 0.75
+_SMALLEST_POINT = 0.85
+# The window brightens a fitted cage under the pointer. A clip has no pointer.
+_FITTED_BOOST = 2
 
 
 def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
@@ -35,7 +37,7 @@ def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
 
     layer = Image.new("RGBA", tuple(extent * _SUPERSAMPLING))
     draw, point = ImageDraw.Draw(layer), point * _SUPERSAMPLING
-    opacities = view.line_opacities[edges].mean(axis=1)
+    opacities = (view.line_opacities * np.where(view.of_box, 1, _FITTED_BOOST))[edges].mean(axis=1)
     _draw_lines(draw, (lines - corner) * _SUPERSAMPLING, opacities, point)
     shown = ahead & (view.facing >= style.HANDLE_FACING)
     for vertex in cages.handles[shown[cages.handles]]:
@@ -48,7 +50,7 @@ def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
     return np.asarray(image)[:, :, : picture.shape[2]]
 
 
-def _in_front(ends: Floats) -> Floats:
+def _in_front(ends: Floats) -> Doubles:
     """(e, 2, 3): an end behind the camera slides along its line until it is in front."""
     others = ends[:, ::-1]
     shortfall = np.maximum(0.01 * others[..., 2:] - ends[..., 2:], 0)
@@ -56,7 +58,7 @@ def _in_front(ends: Floats) -> Floats:
     return ends + shortfall / span * (others - ends)
 
 
-def _pixels(seen: Floats, camera: Camera) -> Doubles:
+def _pixels(seen: Floats | Doubles, camera: Camera) -> Doubles:
     """Held within a range that Pillow can draw in reasonable time."""
     offsets = seen[..., :2] / seen[..., 2:] * np.array([camera.fx, camera.fy])
     reach = np.abs(offsets).max(axis=-1, keepdims=True) / (100 * max(camera.width, camera.height))

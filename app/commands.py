@@ -10,6 +10,7 @@ from pathlib import Path
 from ..scene.opening import check_openable
 from ..splats import Camera, JellysplatError
 from ..splats.files import check_not_input, check_writable
+from ..splats.formats import check_savable
 from . import staging
 
 _GIF_SIZE = (640, 480)
@@ -38,7 +39,7 @@ def render(options: Namespace) -> None:
             raise JellysplatError(
                 f"{output}: {len(scene.cameras)} cameras need a folder; or pick one with --camera"
             )
-        shots = {output: scene.cameras[0]}
+        shots = {output: staging.chosen_camera(scene, "0")}
     else:
         staging.frame_subject(scene)
         shots = {output: scene.camera(*options.size or stills.DEFAULT_SIZE)}
@@ -90,7 +91,7 @@ def convert(options: Namespace) -> None:
     from .stills import save_posed
 
     check_not_input(options.output, options.files)
-    check_writable(options.output, overwrite=options.overwrite)
+    check_savable(options.output, overwrite=options.overwrite)
     scene = staging.staged(options)
     if options.body is not None and options.body > len(scene.bodies):
         raise JellysplatError(f"there is no body {options.body}: the scene has {len(scene.bodies)}")

@@ -49,7 +49,7 @@ def chosen_take(scene: Scene, name: str | None) -> Take:
     """A saved take goes before a built-in one of the same name."""
     if name is None and scene.takes:
         return scene.takes[-1]
-    if name not in (None, "demo", "turntable") or name in (take.name for take in scene.takes):
+    if name not in (None, "demo", "turntable") or any(take.name == name for take in scene.takes):
         return chosen(scene.takes, str(name), "take", first_number=1)
     if name == "turntable":
         frame_subject(scene)

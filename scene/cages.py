@@ -80,8 +80,8 @@ class Shape:
             return other
         if fraction <= 0:
             return self
-        step = np.float32(fraction) * (other.vertices - self.vertices)
-        return Shape(self.cages, self.vertices + step)
+        vertices = self.vertices + fraction * (other.vertices - self.vertices)
+        return Shape(self.cages, vertices.astype(np.float32, copy=False))
 
 
 def _joined(vertices_by_body: list[np.ndarray]) -> Floats:

@@ -68,7 +68,7 @@ def _open_capture(
 
 
 def _open_project(path: Path, captures: Sequence[Path], progress: Progress | None) -> Scene:
-    with blaming(path):
+    with blaming(path), np.errstate(all="ignore"):
         saved = project.read_project(path)
         scene = _open_capture(
             captures or project_capture.locate(saved["capture"], path), None, progress

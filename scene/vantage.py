@@ -52,5 +52,5 @@ def _blocked(view: Orbit, offsets: Doubles, areas: Doubles) -> float:
     pixels, depths = camera.project(offsets)
     ahead = (depths > 0) & (depths < 1 - _SUBJECT_REACH)
     covers = areas[ahead] * (camera.fx / depths[ahead]) ** 2
-    thickness = np.histogram2d(*pixels[ahead].T, _GRID, [(0, _GRID)] * 2, weights=covers)[0]
+    thickness = np.histogramdd(pixels[ahead], _GRID, [(0, _GRID)] * 2, weights=covers)[0]
     return float(1 - np.exp(-thickness).mean())

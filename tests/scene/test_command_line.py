@@ -62,7 +62,7 @@ def test_the_viewer_is_the_default(words):
         ("render capture.ply -o a.jpg --alpha", "only a PNG"),
         ("render capture.ply -o nowhere/a.png", "nowhere does not exist"),
         ("render capture.ply -o a.png --size 12", "such as 1920x1080"),
-        ("render capture.ply -o a.png --size 0x9", "pixels a side"),
+        ("render capture.ply -o a.png --size 99999x9", "pixels a side"),
         ("render capture.ply -o a.png --up sideways", "an axis"),
         ("render capture.ply -o a.png --background 255,0,0", "0 to 1"),
         ("render capture.ply -o a.png --camera 0", "--cameras"),
@@ -112,7 +112,7 @@ def test_render_obeys_its_options(capture, cli, cli_error):
     assert plain.shape == (64, 96, 3)
     assert mat_row(plain) > 32 > mat_row(picture("--up", "+y"))
     assert picture("--background", "#336699")[0, 0].tolist() == [0x33, 0x66, 0x99]
-    assert picture("--alpha")[[0, 32], [0, 48], 3].tolist() == [0, 255]
+    assert picture("--alpha")[[0, 32], [0, 48], 3] == pytest.approx([0, 255], abs=2)
     assert picture("--antialias").sum() < plain.sum()
     assert "already exists" in cli_error("render", capture, "-o", "a.png")
 

@@ -166,8 +166,8 @@ def test_posed_export_moves_only_the_body_and_leaves_out_what_is_hidden(scene, p
 def test_a_subject_that_cannot_be_caged_changes_nothing(capture):
     splats = load(capture)
     scene = Scene(replace(splats, positions=np.zeros_like(splats.positions)))
-    for mask in (scene.visible, ~scene.visible):
-        with pytest.raises(JellysplatError, match="cage"):
+    for mask, cause in ((scene.visible, "one point"), (~scene.visible, "no splats")):
+        with pytest.raises(JellysplatError, match=cause):
             scene.add_body(mask)
     assert (scene.bodies, scene.dirty) == ((), False)
 

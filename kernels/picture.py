@@ -28,8 +28,9 @@ FALLOFF = 0.5 / math.log(2)
 """exp(-x / 2) = 2^(-FALLOFF x)"""
 MAX_COLOUR = 15.99
 """Colours may exceed one; red and green travel as 4.12 fixed point."""
-TINT = (1.0, 0.45, 0.1)
-TINT_SHARE = 0.5
+TINT = (1.0, 0.2, 0.9)
+TINT_SHARE = 0.45
+"""Selected splats are this much magenta, a hue that few captures have."""
 TILE = 32
 """Splats are binned and sorted in square tiles, each blended as 8×8 blocks of 4×4 pixels."""
 

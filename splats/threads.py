@@ -6,15 +6,15 @@ and, on its `workqueue` layer, aborts the process when two threads use it at onc
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-
-from numba.core import config
 
 
 def thread_count() -> int:
     """The usable cores, or `NUMBA_NUM_THREADS` if that is set."""
-    return getattr(config, "NUMBA_NUM_THREADS")  # noqa: B009
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, int(os.environ.get("NUMBA_NUM_THREADS") or cores))
 
 
 def on_threads(work: Callable[[int], object], count: int) -> None:

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# OpenBLAS's spinning threads would compete with the kernels' own.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

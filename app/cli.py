@@ -1,7 +1,9 @@
 """The `jellysplat` command."""
 
 import argparse
+import io
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,9 +15,17 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status. A user's error is one line on stderr."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         return _run(parse(sys.argv[1:] if words is None else words))
     except UsageError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # As after `| head`: nobody is listening, and the flush at exit must not complain either.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
         return _fail(str(error))
     except MemoryError:
         return _fail("there is not enough memory for this")

@@ -2,7 +2,7 @@
 
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -61,15 +61,20 @@ def _ffmpeg(path: Path, size: tuple[int, int], fps: float, options: str) -> Iter
     assert process.stdin is not None
     write = process.stdin.write
     try:
-        # A broken pipe means that ffmpeg gave up, and what it said is the better message.
-        with suppress(BrokenPipeError):
-            yield lambda picture: write(np.ascontiguousarray(picture).data)
-        complaint = process.communicate()[1].decode(errors="replace").strip()
-    except BaseException:
-        process.kill()
-        process.communicate()
+        yield lambda picture: write(np.ascontiguousarray(picture).data)
+        _finish(process)
+    except BrokenPipeError:
+        _finish(process)  # If it was ffmpeg that gave up, what it says is the better message.
         raise
+    finally:
+        if process.returncode is None:
+            process.kill()
+            process.communicate()
+    path.with_name("output").rename(path)
+
+
+def _finish(process: "subprocess.Popen[bytes]") -> None:
+    complaint = process.communicate()[1].decode(errors="replace").strip()
     if process.returncode or complaint:
         cause = complaint.partition("\n")[0].rpartition(": ")[2]
         raise OSError(cause or f"ffmpeg stopped with status {process.returncode}")
-    path.with_name("output").rename(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from .body import DEFAULT_RESOLUTION, Body
 from .document import SelectMode
 from .orbit import Vector, up_direction
 from .scene import Scene, Wish
+from .vantage import clearest
 
 Result = TypeVar("Result")
 
@@ -99,7 +101,8 @@ def refit(
     scene: Scene, body: Body, *, cage: str | None = None, resolution: int | None = None
 ) -> Job[Body]:
     """Give a body another kind of cage, or another resolution. It keeps its material."""
-    splats, up, visible = scene.splats, scene.up, ~scene.state.deleted
+    members = body.members[~scene.state.deleted[body.members]]
+    settings = (scene.up, cage or body.kind, resolution or body.resolution)
 
     def apply(new: Body) -> None:
         if body not in scene.bodies:
@@ -107,16 +110,14 @@ def refit(
         _copy_material(body, new)
         scene.edit("Change cage", bodies=tuple(new if old is body else old for old in scene.bodies))
 
-    return Job(
-        "Fitting a cage", lambda: _refitted(splats, body, up, visible, cage, resolution), apply
-    )
+    return Job("Fitting a cage", partial(_built, scene.splats, members, *settings), apply)
 
 
 def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tuple[Body, ...]]]:
     """Choose the up direction or, with None, level the scene to its ground.
 
-    Bodies stand on their lowest cells, so they get new cages. A subject that was found
-    automatically is looked for again, since what it stands on has changed.
+    Bodies stand on their lowest cells, so those that would be left leaning get new cages. A
+    subject that was found automatically is looked for again, since what it stands on has changed.
     """
     splats, state, hidden = scene.splats, scene.state, ~scene.visible
     chosen = None if up is None else up_direction(up)
@@ -124,20 +125,26 @@ def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tupl
 
     def compute() -> tuple[Vector, tuple[Body, ...]]:
         up = chosen or _ground_normal(splats, state.up, hidden)
-        subject = None if wish is None else subject_of(splats, wish, up, hidden)
-        return up, tuple(
-            _refitted(splats, body, up, ~state.deleted, subject=subject) for body in state.bodies
+        return up, tuple(stood_up(body, up) for body in state.bodies)
+
+    def stood_up(body: Body, up: Vector) -> Body:
+        if body.up @ up > _LEVEL:
+            return body
+        subject = (
+            body.members if wish is None else np.flatnonzero(subject_of(splats, wish, up, hidden))
         )
+        return _built(splats, subject[~state.deleted[subject]], up, body.kind, body.resolution)
 
     def apply(result: tuple[Vector, tuple[Body, ...]]) -> None:
         up, bodies = result
         if scene.bodies != state.bodies:
             raise JellysplatError("the bodies changed while the scene was being stood up")
         for old, new in zip(state.bodies, bodies, strict=True):
-            _copy_material(old, new)
+            if new is not old:
+                _copy_material(old, new)
         scene.edit("Level" if chosen is None else "Up axis", up=up, bodies=bodies)
         if chosen is not None:
-            scene.frame()
+            scene.view = clearest(scene.framing(), splats)
 
     return Job("Standing the scene up", compute, apply)
 
@@ -185,21 +192,6 @@ def select_region(
         )
 
     return Job("Selecting", compute, lambda mask: scene.select(mask, mode))
-
-
-def _refitted(
-    splats: Splats,
-    body: Body,
-    up: Vector,
-    kept: Mask,
-    cage: str | None = None,
-    resolution: int | None = None,
-    *,
-    subject: Mask | None = None,
-) -> Body:
-    members = body.members if subject is None else np.flatnonzero(subject)
-    kind, resolution = cage or body.kind, resolution or body.resolution
-    return _built(splats, members[kept[members]], up, kind, resolution)
 
 
 def _built(splats: Splats, members: Indices, up: Vector, cage: str, resolution: int) -> Body:

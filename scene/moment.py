@@ -85,11 +85,13 @@ class Moment:
             kept &= np.isin(np.arange(len(splats)), body.members, kind="table")
         if not kept.any():
             raise JellysplatError("there is nothing to export: every splat is hidden or deleted")
+        which = slice(None) if kept.all() else kept
+        splats = splats.subset(which)
         if binding is not None and self.pose is not None:
-            splats = posed(splats, binding, self.pose)
+            ties = {"tet_of_splat": binding.tet_of_splat[which], "weights": binding.weights[which]}
+            splats = posed(splats, replace(binding, **ties), self.pose)
         up = splats.up if self.view.up == (splats.up or DEFAULT_UP) else self.view.up
-        splats = replace(splats, antialiased=self.look.antialiased, up=up)
-        return splats if kept.all() else splats.subset(kept)
+        return replace(splats, antialiased=self.look.antialiased, up=up)
 
 
 def _unless_empty(mask: Mask) -> Mask | None:

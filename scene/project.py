@@ -12,7 +12,7 @@ from ..splats.files import PathLike, check_not_input, read_json, replacing
 from . import project_capture
 from .body import Body
 from .body_rig import Rig
-from .cages import Cages, Shape
+from .cages import Cages
 from .jobs import Job
 from .orbit import Orbit, up_direction, vector
 from .project_arrays import packed, unpacked
@@ -117,7 +117,8 @@ def _view(plain: dict[str, Any]) -> Orbit:
 
 def _plain_take(take: Take) -> dict[str, Any]:
     """A body at rest has one shape for many ticks, which is stored once."""
-    numbers = {shape: number for number, shape in enumerate(dict.fromkeys(take.shapes))}
+    shapes = {id(vertices): vertices for vertices in take.vertices}
+    numbers = {key: number for number, key in enumerate(shapes)}
     return {
         "name": take.name,
         "bodies": [body.rig.to_arrays() for body in take.cages.bodies],
@@ -125,8 +126,8 @@ def _plain_take(take: Take) -> dict[str, Any]:
             name: np.array([getattr(view, name) for view in take.views], np.float64)
             for name in ("target", "up", *_VIEW_NUMBERS)
         },
-        "shapes": np.stack([shape.vertices for shape in numbers]),
-        "shape_of_tick": np.array([numbers[shape] for shape in take.shapes], np.int32),
+        "shapes": np.stack(list(shapes.values())),
+        "shape_of_tick": np.array([numbers[id(vertices)] for vertices in take.vertices], np.int32),
     }
 
 
@@ -136,9 +137,9 @@ def _take(plain: dict[str, Any], splat_count: int) -> Take:
     ticks, columns = plain["shape_of_tick"].tolist(), plain["views"]
     if vertices.shape[1:] != cages.rest.shape or not np.isfinite(vertices).all() or len(ticks) < 2:
         raise JellysplatError("damaged: a take's motion does not fit its cages")
-    shapes = [Shape(cages, each) for each in vertices]
+    shapes = list(vertices)
     views = (_view({name: columns[name][tick] for name in columns}) for tick in range(len(ticks)))
-    return Take(str(plain["name"]), tuple(views), tuple(shapes[number] for number in ticks))
+    return Take(str(plain["name"]), cages, tuple(views), tuple(shapes[number] for number in ticks))
 
 
 def _arrays(plain: dict[str, Any]) -> dict[str, np.ndarray]:

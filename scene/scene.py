@@ -73,7 +73,7 @@ class Scene(Document):
         """What to draw now. It equals the last one for as long as nothing has changed."""
         if self.replay is None:
             return self._moment(self.view, self._motion.shown())
-        return self._moment(*self.replay.take.at(self.replay.seconds))
+        return self._moment(*self.replay.shown())
 
     @property
     def shape(self) -> Shape:

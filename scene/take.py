@@ -1,9 +1,11 @@
 """Takes: recorded motion that is replayed without simulating."""
 
+import functools
 from dataclasses import dataclass
 
 from ..physics import STEP
 from ..splats import JellysplatError
+from ..splats.arrays import Floats
 from .cages import Cages, Shape
 from .motion import SLACK
 from .orbit import Orbit
@@ -15,23 +17,21 @@ LONGEST_TAKE_SECONDS = 600
 class Take:
     """The view and the cages' shape at every 1/60 s, both ends included.
 
-    The shapes carry their own cages, so a take outlives the bodies that it was made with.
+    It has its own cages, so it outlives the bodies that it was made with.
     """
 
     name: str
+    cages: Cages
     views: tuple[Orbit, ...]
-    shapes: tuple[Shape, ...]
+    vertices: tuple[Floats, ...]
+    """Ticks in which nothing moved share one array."""
 
     @classmethod
     def turntable(cls, view: Orbit, shape: Shape, seconds: float = 6) -> "Take":
         """One full orbit of a still pose; it loops without a seam."""
         ticks = ticks_in(seconds)
         views = tuple(view.orbited(360 * tick / ticks) for tick in range(ticks + 1))
-        return cls("Turntable", views, (shape,) * len(views))
-
-    @property
-    def cages(self) -> Cages:
-        return self.shapes[0].cages
+        return cls("Turntable", shape.cages, views, (shape.vertices,) * len(views))
 
     @property
     def seconds(self) -> float:
@@ -42,12 +42,11 @@ class Take:
         ticks = min(max(seconds, 0), self.seconds) / STEP
         tick = int(ticks + SLACK)
         fraction = ticks - tick
+        view, shape = self.views[tick], Shape(self.cages, self.vertices[tick])
         if fraction < SLACK:
-            return self.views[tick], self.shapes[tick]
-        return (
-            self.views[tick].blended(self.views[tick + 1], fraction),
-            self.shapes[tick].blended(self.shapes[tick + 1], fraction),
-        )
+            return view, shape
+        following = Shape(self.cages, self.vertices[tick + 1])
+        return view.blended(self.views[tick + 1], fraction), shape.blended(following, fraction)
 
 
 def ticks_in(seconds: float) -> int:
@@ -62,7 +61,7 @@ class Recording:
 
     def __init__(self, view: Orbit, shape: Shape) -> None:
         self._views = [view]
-        self._shapes = [shape]
+        self._cages, self._vertices = shape.cages, [shape.vertices]
 
     @property
     def seconds(self) -> float:
@@ -73,18 +72,23 @@ class Recording:
         self._views.append(
             view if ticks_left == 1 else self._views[-1].blended(view, 1 / ticks_left)
         )
-        self._shapes.append(shape)
+        self._vertices.append(shape.vertices)
 
     def take(self, name: str) -> Take:
-        return Take(name, tuple(self._views), tuple(self._shapes))
+        return Take(name, self._cages, tuple(self._views), tuple(self._vertices))
 
 
-@dataclass
 class Replay:
     """A take being shown, in a loop. Set `seconds` to scrub."""
 
-    take: Take
-    seconds: float = 0
+    def __init__(self, take: Take) -> None:
+        self.take = take
+        self.seconds = 0.0
+        self._at = functools.lru_cache(maxsize=1)(take.at)
+
+    def shown(self) -> tuple[Orbit, Shape]:
+        """The same objects for as long as `seconds` stays."""
+        return self._at(self.seconds)
 
     def advance(self, seconds: float) -> None:
         self.seconds = (self.seconds + seconds) % max(self.take.seconds, STEP)

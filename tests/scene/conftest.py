@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from jellysplat.app.cli import main
-from jellysplat.scene import open_scene
+from jellysplat.scene import Body, open_scene
 from jellysplat.splats import Splats, save
 
 POST_SPLATS = 1200
@@ -41,11 +41,18 @@ def post(capture):
     return np.arange(len(post_on_a_mat())) < POST_SPLATS
 
 
+@pytest.fixture(scope="session")
+def body_snapshot():
+    return Body.build(
+        post_on_a_mat(), np.arange(POST_SPLATS), (0, -1, 0), resolution=500
+    ).snapshot()
+
+
 @pytest.fixture
-def scene(capture, post):
+def scene(capture, body_snapshot):
     """The post as a soft body."""
     scene = open_scene(capture)
-    scene.add_body(post, resolution=500)
+    scene.edit("Make soft body", bodies=(Body.restore(body_snapshot),))
     return scene
 
 

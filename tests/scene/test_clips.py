@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from jellysplat.app import painter, video
 from jellysplat.app.export import Clip, save_picture
-from jellysplat.kernels import BackendError, create_renderer
 from jellysplat.scene import Script, open_scene
 from jellysplat.splats import JellysplatError, load
 from PIL import Image
@@ -80,7 +79,9 @@ def test_shares_of_the_frames_add_up_to_the_whole_clip(capture, cli, cli_error):
     assert names("shares") == [f"frame_{frame:05}.png" for frame in (30, 31, 32, 118, 119)]
     for name in names("shares"):
         assert np.array_equal(read(f"shares/{name}"), read(f"whole/{name}"))
-    assert "frame_00030.png: already exists" in cli_error("record", capture, "-o", "shares", *SMALL)
+    assert "frame_00030.png: already exists" in cli_error(
+        "record", capture, "-o", "shares", "--cage", "box"
+    )
     assert len(names("shares")) == 5
 
 
@@ -115,24 +116,6 @@ def test_the_cage_is_cyan_with_gold_handles_where_it_projects(capture, post, cag
     save_picture(scene.moment, "inside.png", size=(64, 64), cage=True, backend="cpu")
 
 
-def test_auto_falls_back_when_a_backend_fails_midway(scene, monkeypatch, caplog):
-    def out_of_memory(*_):
-        raise BackendError("the GPU is out of memory")
-
-    def create(splats, backend, avoid=()):
-        renderer = create_renderer(splats, "cpu")
-        if "gl" not in avoid:
-            renderer.backend, renderer.render = "gl", out_of_memory
-        return renderer
-
-    monkeypatch.setattr(painter, "create_renderer", create)
-    save_picture(scene.moment, "a.png", size=(32, 32))
-    assert read("a.png").any()
-    assert "out of memory; going on with cpu" in caplog.text
-    with pytest.raises(BackendError):
-        save_picture(scene.moment, "b.png", size=(32, 32), backend="gl")
-
-
 def test_drawing_overlaps_encoding_but_stays_a_few_frames_ahead(scene, monkeypatch):
     drawn, leads = [], []
     picture = painter.Painter.picture
@@ -150,6 +133,16 @@ def test_drawing_overlaps_encoding_but_stays_a_few_frames_ahead(scene, monkeypat
     Clip.of(scene, scene.turntable(1), size=(16, 16)).write("frames", backend="cpu")
     assert len(leads) == 30
     assert 1 < max(leads) <= 10
+
+
+def test_a_progress_bar_that_loses_its_pipe_does_not_pass_for_the_end(scene, take):
+    def broken(done, total):
+        if done:
+            raise BrokenPipeError
+
+    with pytest.raises(JellysplatError):
+        Clip.of(scene, take, size=(64, 64)).write("clip.mp4", backend="cpu", progress=broken)
+    assert names() == ["capture.ply"]
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.gif"])

@@ -41,8 +41,7 @@ def assert_same_work(opened, scene):
         assert np.array_equal(opened.bodies[0].snapshot()[name], array), name
     (take,), (original,) = opened.takes, scene.takes
     assert (take.name, take.views) == (original.name, original.views)
-    for shape, twin in zip(take.shapes, original.shapes, strict=True):
-        assert np.array_equal(shape.vertices, twin.vertices)
+    assert np.array_equal(take.vertices, original.vertices)
     assert np.array_equal(opened.cameras[0].rotation, scene.cameras[0].rotation)
 
 
@@ -51,6 +50,13 @@ def test_a_project_holds_all_the_work(scene, saved):
     assert_same_work(opened, scene)
     assert not (scene.dirty or opened.dirty)
     assert np.array_equal(opened.posed().positions, scene.posed().positions)
+
+
+def test_a_take_of_the_camera_alone_is_kept(capture):
+    scene = open_scene(capture)
+    take = Script(scene).orbit(90, seconds=0.5).run(0.5)
+    save_project(scene, "work.jelly")
+    assert open_scene("work.jelly").takes[0].at(0.26)[0] == take.at(0.26)[0]
 
 
 def test_a_version_1_project_still_opens(capture):

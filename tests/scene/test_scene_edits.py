@@ -146,9 +146,11 @@ def test_a_click_selects_the_object_and_a_region_removes_from_it(scene, post):
     assert not scene.selected.any()
 
 
-def test_levelling_finds_the_mat(capture):
+def test_levelling_finds_the_mat_and_keeps_a_body_that_stands_on_it(capture, post):
     scene = open_scene(capture, up=(0.2, -1, 0.1))
+    body = scene.add_body(post, cage="box")
     jobs.stand_up(scene, None).run()
+    assert scene.bodies == (body,)
     assert scene.view.up == pytest.approx((0, -1, 0), abs=0.01)
 
 

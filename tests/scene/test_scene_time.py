@@ -1,16 +1,22 @@
 import numpy as np
 import pytest
-from jellysplat.scene import Script, Take, open_scene
+from jellysplat.scene import Body, Scene, Script, Take, open_scene
 from jellysplat.scene.demo import demo_take
 from jellysplat.splats import JellysplatError
 
 TOP = np.array([0, -2.0, 0])
 
 
-def kicked(capture, post, cage="fitted"):
-    scene = open_scene(capture)
-    scene.add_body(post, cage=cage, resolution=500).push((2, 0, 0), TOP, 1)
-    return scene
+def copy_of(scene):
+    copy = Scene(scene.splats)
+    copy.configure(bodies=(Body.restore(scene.bodies[0].snapshot()),))
+    return copy
+
+
+def kicked(scene):
+    copy = copy_of(scene)
+    copy.bodies[0].push((2, 0, 0), TOP, 1)
+    return copy
 
 
 def run(scene, seconds, fps):
@@ -19,47 +25,47 @@ def run(scene, seconds, fps):
 
 
 @pytest.mark.parametrize("cage", ["fitted", "box"])
-def test_the_motion_is_the_same_at_30_and_144_fps(capture, post, cage):
-    slow, fast = kicked(capture, post, cage), kicked(capture, post, cage)
+def test_the_motion_is_the_same_at_30_and_144_fps(scene, post, cage):
+    scene.add_body(post, cage=cage, resolution=500)
+    slow, fast = kicked(scene), kicked(scene)
     run(slow, 0.5, 30)
     run(fast, 0.5, 144)
     assert slow.shape.pose is not None
     assert np.array_equal(slow.shape.vertices, fast.shape.vertices)
 
 
-def test_a_throw_is_the_same_at_any_frame_rate(capture, post):
+def test_a_throw_is_the_same_at_any_frame_rate(scene):
     ends = []
     for fps in (20, 60):
-        scene = open_scene(capture)
-        scene.add_body(post, resolution=500)
-        scene.grab(TOP)
+        thrown = copy_of(scene)
+        thrown.grab(TOP)
         for frame in range(1, fps // 4 + 1):
-            scene.drag(TOP + np.array([3 * frame / fps, 0, 0]))
-            scene.advance(1 / fps)
-        scene.release()
-        run(scene, 0.1, fps)
-        ends.append(scene.shape.vertices - scene.shape.cages.rest)
+            thrown.drag(TOP + np.array([3 * frame / fps, 0, 0]))
+            thrown.advance(1 / fps)
+        thrown.release()
+        run(thrown, 0.1, fps)
+        ends.append(thrown.shape.vertices - thrown.shape.cages.rest)
     assert np.abs(ends[0]).max() > 0.3
     assert np.allclose(*ends, atol=1e-4)
 
 
-def test_a_hitch_advances_a_tenth_of_a_second_at_most(capture, post):
-    hitched, steady = kicked(capture, post), kicked(capture, post)
+def test_a_hitch_advances_a_tenth_of_a_second_at_most(scene):
+    hitched, steady = kicked(scene), kicked(scene)
     hitched.advance(60)
     run(steady, 0.1, 60)
     assert np.array_equal(hitched.shape.vertices, steady.shape.vertices)
 
 
-def test_the_display_moves_between_steps(capture, post):
-    scene = kicked(capture, post)
+def test_the_display_moves_between_steps(scene):
+    scene = kicked(scene)
     before = scene.shape.vertices
     scene.advance(1.25 / 60)
     after = scene.shape.vertices
     assert np.allclose(scene.moment.shape.vertices, before + 0.25 * (after - before), atol=1e-6)
 
 
-def test_slow_motion_pause_and_single_step_share_one_motion(capture, post):
-    normal, slow, stepped = (kicked(capture, post) for _ in range(3))
+def test_slow_motion_pause_and_single_step_share_one_motion(scene):
+    normal, slow, stepped = (kicked(scene) for _ in range(3))
     run(normal, 0.1, 60)
     slow.speed = 0.25
     run(slow, 0.4, 60)
@@ -85,8 +91,8 @@ def test_a_moment_stays_equal_until_something_changes(scene, post):
 
 
 @pytest.mark.parametrize("fps", [12, 60, 144])
-def test_a_replay_gives_the_live_positions_exactly(capture, post, fps):
-    scene, twin = kicked(capture, post), kicked(capture, post)
+def test_a_replay_gives_the_live_positions_exactly(scene, fps):
+    scene, twin = kicked(scene), kicked(scene)
     scene.start_recording()
     run(scene, 0.5, fps)
     take = scene.stop_recording()
@@ -106,6 +112,8 @@ def test_a_take_outlives_its_body_and_replays_without_simulating(scene, monkeypa
     scene.advance(1)
     assert np.array_equal(scene.moment.shape.vertices, expected)
     assert scene.moment.look.binding.vertex_count == len(expected)
+    scene.advance(0.005)
+    assert scene.moment == scene.moment
 
 
 def test_changing_the_bodies_ends_a_recording_and_keeps_it(scene, caplog):
@@ -126,7 +134,7 @@ def test_the_demo_orbits_once_pulls_the_top_and_lets_go(capture, post, cage):
     assert take.seconds == pytest.approx(4)
     assert take.views[-1].yaw - take.views[0].yaw == pytest.approx(-360)
     rest = take.cages.rest
-    shifts = np.linalg.norm(np.array([shape.vertices for shape in take.shapes]) - rest, axis=2)
+    shifts = np.linalg.norm(np.array(take.vertices) - rest, axis=2)
     assert shifts.max() > 0.5
     assert rest[shifts.max(axis=0).argmax(), 1] < -1.5
     assert shifts[-1].max() < 0.1 * shifts.max()
@@ -152,6 +160,6 @@ def test_a_failed_script_leaves_no_take(scene):
 def test_a_turntable_keeps_the_pose_and_has_a_limit(scene):
     take = scene.turntable(2)
     assert take.at(0.5)[0].yaw == pytest.approx(scene.view.yaw + 90)
-    assert len(set(take.shapes)) == 1
+    assert len(set(map(id, take.vertices))) == 1
     with pytest.raises(JellysplatError, match="a take lasts"):
         Take.turntable(scene.view, scene.shape, 1e9)

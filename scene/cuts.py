@@ -9,7 +9,7 @@ from ..splats import Splats
 from ..splats.arrays import Doubles, Floats, Indices, Mask
 from ..splats.sh import SH_C0
 from .framing import Sphere, distances, spread_sample
-from .pieces import mound_around, object_around, within_hull
+from .pieces import mound_around, object_around, sparseness, within_hull
 from .planes import Slab
 from .voxels import Voxels, group_in_cells, inside
 
@@ -17,6 +17,8 @@ _HALO = 6
 """In voxels: how far from the solid surface an object's fur may reach."""
 _FEWEST_VOXELS = 4
 _COLOUR_LEVELS = 8
+_RARE_COLOUR = 0.004
+"""A colour that has a smaller share of the object than this is taken for the support's."""
 
 
 class Cut(NamedTuple):
@@ -42,8 +44,7 @@ class Cut(NamedTuple):
     @property
     def enclosed(self) -> bool:
         """Whether the object ends before the window does."""
-        centre, radius = self.voxels.window
-        return bool(distances(self.points, centre).max() < radius - 2 * self.voxels.size)
+        return not self.voxels.at_edge(self.points).any()
 
     @property
     def feet(self) -> Doubles:
@@ -52,30 +53,39 @@ class Cut(NamedTuple):
         return points[_clearance(self.supports[:1], points) < 3 * self.voxels.size]
 
 
-def cut_out(voxels: Voxels, supports: list[Slab], seed: Doubles) -> Cut | None:
-    """The object at the seed once the supports are taken away; None if the seed goes with them."""
-    clearance = _clearance(supports, voxels.points) / voxels.size
-    free = clearance > 0.5
+def cut_out(
+    voxels: Voxels, supports: list[Slab], seed: Doubles, *, fitted: bool = False
+) -> Cut | None:
+    """The object at the seed once the supports are taken away; None if the seed goes with them.
+
+    A `fitted` window is known to hold the whole object, so what crosses its edge is a neighbour.
+    """
+    clearance = _clearance(supports, voxels.points)
+    free = clearance > voxels.size / 2
     if not free.any() or _clearance(supports, seed[None])[0] <= 0:
         return None
-    points = voxels.points[free] / voxels.size
-    gaps = distances(points, seed / voxels.size)
-    members = free.copy()
-    members[free] = object_around(points, int(gaps.argmin()), grounded=clearance[free] < 2.5)
-    if supports and (gaps.min() > _HALO / 2 or np.count_nonzero(members) < _FEWEST_VOXELS):
+    points = voxels.points[free]
+    gaps = distances(points, seed)
+    if supports and gaps.min() > 3 * voxels.size:
         return None
-    return Cut(voxels, supports, free, members)
+    # A plain toy can have far fewer splats for its area than the desk under it.
+    voxels = voxels._replace(size=voxels.size * sparseness(points / voxels.size, gaps))
+    anchored = clearance[free] < 2.5 * voxels.size
+    if fitted:
+        anchored |= voxels.at_edge(points)
+    members = free.copy()
+    members[free] = object_around(points / voxels.size, int(gaps.argmin()), anchored)
+    too_small = supports and np.count_nonzero(members) < _FEWEST_VOXELS
+    return None if too_small else Cut(voxels, supports, free, members)
 
 
 def narrowed_to_mound(cut: Cut, seed: Doubles) -> Cut:
     """Of an object that is really a thicket, only the part at the seed."""
     points, size = cut.points, cut.voxels.size
     heights = cut.supports[0].plane.heights(points)
-    members = cut.members.copy()
+    anchored = (_clearance(cut.supports, points) < 3 * size) | cut.voxels.at_edge(points)
     nearest = int(distances(points, seed).argmin())
-    centre, radius = cut.voxels.window
-    anchored = _clearance(cut.supports, points) < 3 * size
-    anchored |= distances(points, centre) > radius - 2 * size
+    members = cut.members.copy()
     members[cut.members] = mound_around(points / size, nearest, heights / size, anchored)
     return cut._replace(members=members)
 
@@ -108,19 +118,19 @@ def splats_of(splats: Splats, cut: Cut) -> Mask:
 def _above(support: Slab, size: float, splats: Splats, near: Indices, ours: Mask) -> Mask:
     """Which of the splats `near` are off the support. Where height leaves doubt, colour decides."""
     heights = support.plane.heights(splats.positions.take(near, axis=0))
-    thickness = support.thickness
-    doubtful = np.flatnonzero(ours & (heights > -thickness) & (heights < 3 * thickness))
-    of_object = ours & (heights > thickness) & (heights < thickness + 6 * size)
-    of_support = ~ours & (np.abs(heights) < thickness)
+    doubt = max(support.thickness, size)
+    doubtful = np.flatnonzero(ours & (heights > -doubt) & (heights < 3 * doubt))
+    of_object = ours & (heights > 1.5 * doubt) & (heights < 1.5 * doubt + 6 * size)
+    of_support = ~ours & (np.abs(heights) < doubt)
     if not of_object.any() or np.count_nonzero(of_support) < 30:
-        return heights > thickness
+        return heights > support.thickness
     bins = _colour_bins(splats, near[doubtful])
     like_object = _colour_shares(splats, near[of_object])[bins]
-    like_support = _colour_shares(splats, near[of_support])[bins]
-    evidence = (like_object - like_support) / (like_object + like_support + 0.002)
-    heights[doubtful] += 2 * thickness * evidence**3
+    like_support = _colour_shares(splats, near[of_support])[bins] + _RARE_COLOUR
+    evidence = (like_object - like_support) / (like_object + like_support)
+    heights[doubtful] += 2 * doubt * evidence**3
     middle, high = np.quantile(heights[of_support], [0.5, 0.84])
-    return heights > min(middle + 2.5 * (high - middle), thickness)
+    return heights > min(middle + 2.5 * (high - middle), doubt)
 
 
 def _colour_bins(splats: Splats, which: Indices) -> Indices:

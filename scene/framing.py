@@ -46,7 +46,8 @@ def bulk_sphere(splats: Splats, among: Mask | None = None) -> Sphere:
     if not len(sample):
         return Sphere(np.zeros(3), 1.0)
     sample = sample[is_solid(splats.opacities[sample])]
-    points = _bulk(splats.positions[sample].astype(np.float64))
+    sample = sample[_in_bulk(splats.positions[sample].astype(np.float64))]
+    points = splats.positions[sample].astype(np.float64)
     centre = np.quantile(points, [0.02, 0.98], axis=0).mean(axis=0)
     reach = 1.05 * np.quantile(distances(points, centre), 0.98)
     return Sphere(centre, float(reach + 2 * np.median(splats.scales[sample].max(axis=1))) or 1.0)
@@ -58,13 +59,12 @@ def distances(points: Floats | Doubles, centre: Floats | Doubles) -> Doubles:
     return np.sqrt(np.einsum("...i,...i", offsets, offsets))
 
 
-def _bulk(points: Doubles) -> Doubles:
+def _in_bulk(points: Doubles) -> Mask:
     """Starts from the tightest quarter of the points, and grows while there is no wide gap."""
     few = points[spread_sample(len(points), 128)]
     quarter_radii = np.quantile(distances(few[:, None], few), 0.25, axis=1)
-    kept = points[distances(points, few[quarter_radii.argmin()]) <= 3 * quarter_radii.min()]
+    kept = distances(points, few[quarter_radii.argmin()]) <= 3 * quarter_radii.min()
     for _ in range(3):
-        centre = kept.mean(axis=0)
-        reach = 3 * distances(kept, centre).mean()
-        kept = points[distances(points, centre) <= reach]
+        gaps = distances(points, points[kept].mean(axis=0))
+        kept = gaps <= 3 * gaps[kept].mean()
     return kept

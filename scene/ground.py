@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..splats import Splats
 from ..splats.arrays import Doubles, Floats, Mask
 from .framing import Sphere, bulk_sphere
-from .planes import Plane, find_planes, settle
+from .planes import Plane, Slab, find_planes, settle
 from .voxels import Voxels, most_crowded, solid_positions, voxelise
 
 UPRIGHT = 0.64
@@ -24,7 +24,7 @@ class Survey(NamedTuple):
     """Of the solid splats that are shown."""
     voxels: Voxels
     planes: list[Plane]
-    ground: Plane | None
+    ground: Slab | None
     up: Doubles
     """As stated, unless the ground shows that to be wrong."""
 
@@ -32,7 +32,7 @@ class Survey(NamedTuple):
 def find_ground(splats: Splats, up: ArrayLike, *, hidden: Mask | None = None) -> Plane | None:
     """The scene's floor or table top, if it has one. `up` only settles doubtful cases."""
     scene = closer_look(survey(splats, up, hidden))
-    return scene.ground and settle(scene.ground, scene.voxels).plane
+    return scene.ground and scene.ground.plane
 
 
 def survey(splats: Splats, up: ArrayLike, hidden: Mask | None) -> Survey:
@@ -50,7 +50,7 @@ def closer_look(scene: Survey) -> Survey:
             break
         window = Sphere(most_crowded(voxels, voxels.counts * 1.0), voxels.window.radius / 2.5)
         closer = _survey_of(scene.positions, window, scene.up)
-        if not (closer.ground and closer.ground.normal @ scene.up > UPRIGHT):
+        if not (closer.ground and closer.ground.plane.normal @ scene.up > UPRIGHT):
             break
         scene = closer
     return scene
@@ -63,10 +63,9 @@ def _survey_of(positions: Floats, window: Sphere, up: Doubles) -> Survey:
     scores = [_likeness(plane, voxels, up) for plane in sides]
     if not any(scores):
         return Survey(positions, voxels, planes, None, up)
-    ground = sides[np.argmax(scores)]
-    return Survey(
-        positions, voxels, planes, ground, up if ground.normal @ up > UPRIGHT else ground.normal
-    )
+    ground = settle(sides[np.argmax(scores)], voxels)
+    normal = ground.plane.normal
+    return Survey(positions, voxels, planes, ground, up if normal @ up > UPRIGHT else normal)
 
 
 def _likeness(plane: Plane, voxels: Voxels, up: Doubles) -> float:

@@ -11,22 +11,34 @@ from .framing import distances
 _HULL_AXES = np.array(list(np.ndindex(3, 3, 3))[:13]) - 1.0
 _LINK = 1.75
 _LOOSE_LINK = 4
+_NEIGHBOURHOOD = 150
 _HOST_RATIO = 3
 """A piece belongs to a neighbour only if that has this many times its area."""
+_CRUMB = 0.01
+"""A piece under this share of the area, inside the hull, belongs even if it is on the ground."""
 _DEEPEST_DIP = 0.8
 """Two mounds are one if the pass between them is above this share of the smaller one's height."""
 _NARROWEST_NECK = 3
 """In links, for a mound whose area is one; it grows with the mound's width."""
 
 
-def object_around(points: Doubles, seed: int, grounded: Mask) -> Mask:
+def sparseness(points: Doubles, gaps_to_seed: Doubles) -> float:
+    """From 1 to 3: how much longer links must be to hold the surface round the seed together."""
+    if len(points) <= _NEIGHBOURHOOD:
+        return 1
+    near = points[np.argpartition(gaps_to_seed, _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]]
+    to_sixth_nearest = np.sort(distances(near[:, None], near))[:, 6]
+    return float(np.clip(np.median(to_sixth_nearest) / 1.45, 1, 3))
+
+
+def object_around(points: Doubles, seed: int, anchored: Mask) -> Mask:
     """The connected piece at `seed`, with the small pieces that float near it, such as hands.
 
     If the piece at `seed` is itself one of those, the answer is the whole that it belongs to.
     """
     labels = _components(_links(points), len(points))
     areas = np.bincount(labels)
-    floating = np.bincount(labels, grounded) == 0
+    floating = np.bincount(labels, anchored) == 0
     means = np.stack([np.bincount(labels, column) for column in points.T], axis=1) / areas[:, None]
     spreads = np.bincount(labels, np.sum((points - means[labels]) ** 2, axis=1)) / areas
     reaches = np.maximum(2.5 * np.sqrt(spreads), _LOOSE_LINK)
@@ -41,7 +53,7 @@ def object_around(points: Doubles, seed: int, grounded: Mask) -> Mask:
 
     taken = np.arange(len(areas)) == piece
     loose = floating & (_HOST_RATIO * areas <= areas[piece])
-    others = np.flatnonzero(loose[labels])
+    others = np.flatnonzero((loose | (areas < _CRUMB * areas[piece]))[labels])
     taken[labels[others[within_hull(points[labels == piece], points[others])]]] = True
     for _ in range(2):
         others = np.flatnonzero((loose & ~taken)[labels])

@@ -60,6 +60,11 @@ class Slab(NamedTuple):
     thickness: float
     """The height over the plane at which its roughness ends."""
 
+    def refined(self, voxels: Voxels) -> "Slab":
+        """Measured again on other voxels, unless they show it less sharply."""
+        again = settle(self.plane, voxels)
+        return again if again.thickness <= self.thickness else self
+
 
 def find_planes(voxels: Voxels, up: Doubles) -> list[Plane]:
     """The largest flat surfaces, largest first, each facing the side of `up`.
@@ -105,7 +110,7 @@ def settle(plane: Plane, voxels: Voxels) -> Slab:
     """The plane fitted again, in a band that shrinks to the roughness of its splats."""
     centres = voxels.samples[spread_sample(len(voxels.samples), 4 * _SAMPLE_SIZE)]
     points = (centres - plane.point) / voxels.size
-    mean, normal, gaps, band = np.zeros(3), plane.normal, np.abs(points @ plane.normal), 1.5
+    mean, normal, gaps, band = np.zeros(3), plane.normal, np.abs(points @ plane.normal), ROUGHEST
     for _ in range(5):
         near = np.flatnonzero(gaps < band)
         if np.count_nonzero(gaps < 0.7 * band) < _PATCH_SIZE:

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from ..splats import Binding, Camera, JellysplatError, Pose, Splats
-from ..splats.arrays import Mask
+from ..splats.arrays import Floats, Mask
 from .framing import bulk_sphere
 
 _MOST_RAYS = 200_000
-_SKIN = 0.01
+_SKIN = 0.015
 """A captured surface is several splats thick: this share of its depth counts as visible too."""
 
 
@@ -70,8 +70,8 @@ def splats_in_region(
         surface, surface_depths = trace(splats, camera, patch, among, binding, pose)
         cells = np.rint((pixels - (patch.left, patch.top)) / patch.step).astype(int)
         columns, rows = cells.clip(0, (patch.columns - 1, patch.rows - 1)).T
-        sizes = splats.scales.max(axis=1)
-        skin = 2 * np.minimum(sizes[indices], sizes[surface[rows, columns]]) + _SKIN * depths
+        sizes = [_longest(splats.scales[which]) for which in (indices, surface[rows, columns])]
+        skin = 2 * np.minimum(*sizes) + _SKIN * depths
         indices = indices[depths <= surface_depths[rows, columns] + skin]
     chosen[indices] = True
     return chosen
@@ -89,4 +89,9 @@ def _grid_over(region: Mask) -> tuple[float, float, float, int, int]:
 def floaters(splats: Splats, *, larger_than: float = 0.1, fainter_than: float = 0.02) -> Mask:
     """The splats that are too large (a fraction of the scene's radius) or too faint."""
     largest = larger_than * bulk_sphere(splats).radius
-    return (splats.scales.max(axis=1) > largest) | (splats.opacities < fainter_than)
+    return (_longest(splats.scales) > largest) | (splats.opacities < fainter_than)
+
+
+def _longest(scales: Floats) -> Floats:
+    """Several times faster than `max(axis=1)`."""
+    return np.maximum(np.maximum(scales[:, 0], scales[:, 1]), scales[:, 2])

@@ -1,5 +1,7 @@
 """Finds an object without the surface that it stands on. docs/selection.md gives the method."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -43,7 +45,7 @@ def object_at(splats: Splats, splat: int, up: ArrayLike, *, hidden: Mask | None 
     if cut := _search(scene, splats.positions[splat].astype(np.float64)):
         shown &= splats_of(splats, cut)
     elif (scene := closer_look(scene)).ground:
-        ground, thickness = settle(scene.ground, scene.voxels)
+        ground, thickness = scene.ground
         shown &= ground.heights(splats.positions) <= thickness + scene.voxels.size / 2
     return shown
 
@@ -55,7 +57,8 @@ def _centre_of_attention(scene: Survey) -> Doubles:
     for plane in scene.planes:
         weights[np.abs(plane.heights(voxels.points)) < 2 * voxels.size] *= 0.02
     if scene.ground:
-        weights[scene.ground.heights(voxels.points) < 3 * voxels.size] *= 1e-4
+        ground, thickness = scene.ground
+        weights[ground.heights(voxels.points) < thickness + voxels.size / 2] *= 1e-4
     return most_crowded(voxels, weights)
 
 
@@ -101,30 +104,42 @@ def _size_at_a_glance(scene: Survey, seed: Doubles) -> float:
 
 
 def _on_ground(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
-    return cut_out(voxels, [settle(scene.ground, voxels)] if scene.ground else [], seed)
+    return cut_out(voxels, [scene.ground.refined(voxels)] if scene.ground else [], seed)
 
 
 def _standing(voxels: Voxels, scene: Survey, seed: Doubles) -> Cut | None:
     """The object at the seed, cut from the nearest plane under it that really carries it."""
     planes = find_planes(voxels, scene.up)
-    floors = [plane for plane in planes if plane.normal @ scene.up > UPRIGHT]
     walls = [plane for plane in planes if plane.normal @ scene.up <= UPRIGHT]
-    floors.sort(key=lambda plane: float(plane.heights(seed)))
-    ground = scene.ground
-    if ground and ground.heights(seed) < voxels.window.radius:
-        ground = next((floor for floor in floors if floor.matches(ground, voxels.size)), ground)
-        floors = [*(floor for floor in floors if floor is not ground), ground]
-    for floor in floors:
-        slab = settle(floor, voxels)
-        if floor is not ground and not _could_be_floor(slab, voxels):
-            continue
-        cut = cut_out(voxels, [slab], seed)
+    for floor, is_ground in _floors(planes, voxels, scene, seed):
+        cut = cut_out(voxels, [floor], seed)
         if cut is None or not len(cut.feet):
             continue
         cut = _off_walls(cut, walls, seed) or cut
-        if floor is ground or not cut.enclosed or _is_carried(cut):
+        if is_ground or not cut.enclosed or _is_carried(cut):
             return cut
     return None
+
+
+def _floors(
+    planes: list[Plane], voxels: Voxels, scene: Survey, seed: Doubles
+) -> Iterator[tuple[Slab, bool]]:
+    """What the seed might stand on, from the top down, and whether it is the scene's ground."""
+    ground = scene.ground
+    under = [
+        plane for plane in planes if plane.normal @ scene.up > UPRIGHT and plane.heights(seed) > 0
+    ]
+    for plane in sorted(under, key=lambda plane: float(plane.heights(seed))):
+        if ground and plane.matches(ground.plane, voxels.size):
+            ground = ground._replace(plane=plane) if ground.thickness > voxels.size else ground
+            break
+        if _could_be_floor(slab := settle(plane, voxels), voxels):
+            yield slab, False
+    if ground and ground.plane.heights(seed) < voxels.window.radius:
+        slab = ground.refined(voxels)
+        # The survey of a landscape is too coarse to say where the ground is in a small window.
+        if slab.thickness < ROUGHEST * voxels.size or ground.thickness < 4 * voxels.size:
+            yield slab, True
 
 
 def _could_be_floor(slab: Slab, voxels: Voxels) -> bool:
@@ -145,25 +160,25 @@ def _is_carried(cut: Cut) -> bool:
 
 
 def _off_walls(cut: Cut, walls: list[Plane], seed: Doubles) -> Cut | None:
-    """The object without the walls that it touches, if they are far larger than it."""
-    areas = [np.count_nonzero(wall.holds(cut.voxels) & cut.members) for wall in walls]
-    touched = [
-        settle(wall if wall.heights(seed) > 0 else wall.flipped(), cut.voxels)
-        for wall, area in zip(walls, areas, strict=True)
-        if area > 0.25 * len(cut.points)
+    """The object without the walls that it touches, if they are larger and taller than it."""
+    voxels = cut.voxels
+    faces = [(wall, wall.holds(voxels) & cut.members) for wall in walls]
+    faces = [(wall, face) for wall, face in faces if face.sum() > 0.2 * cut.members.sum()]
+    slabs = [
+        settle(wall if wall.heights(seed) > 0 else wall.flipped(), voxels) for wall, _ in faces
     ]
-    freed = cut_out(cut.voxels, cut.supports + touched, seed) if touched else None
-    if freed and freed.enclosed and len(freed.feet) and max(areas) > 1.5 * len(freed.points):
-        return freed
-    return None
+    freed = cut_out(voxels, cut.supports + slabs, seed) if faces else None
+    if not (freed and freed.enclosed and len(freed.feet)):
+        return None
+    heights = cut.supports[0].plane.heights(voxels.points)
+    top = heights[freed.members].max() + 2 * voxels.size
+    dwarfed = (face.sum() > freed.members.sum() and heights[face].max() > top for _, face in faces)
+    return freed if all(dwarfed) else None
 
 
 def _sharpened(cut: Cut, scene: Survey, seed: Doubles) -> Cut:
     """The same cut in a window that fits the object, where voxels are finest."""
     centre, radius = cut.bounds
     voxels = voxelise(scene.positions, Sphere(centre, 1.15 * radius + 3 * cut.voxels.size))
-    supports = [
-        min(support, settle(support.plane, voxels), key=lambda slab: slab.thickness)
-        for support in cut.supports
-    ]
-    return cut_out(voxels, supports, seed) or cut
+    supports = [support.refined(voxels) for support in cut.supports]
+    return cut_out(voxels, supports, seed, fitted=True) or cut

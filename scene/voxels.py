@@ -32,6 +32,9 @@ class Voxels(NamedTuple):
         """Between counting area and counting splats: what was captured well is trusted more."""
         return np.sqrt(self.counts)
 
+    def at_edge(self, points: Doubles) -> Mask:
+        return distances(points, self.window.centre) > self.window.radius - 2 * self.size
+
 
 def most_crowded(voxels: Voxels, weights: Doubles) -> Doubles:
     """The place round which the voxels' weights gather, with a leaning to the window's middle."""

@@ -97,7 +97,8 @@ def test_pick_hits_exactly_where_the_picture_is_half_opaque(antialiased):
         wxyz=Rotation.random(40, random_state=1).as_quat(),
         antialiased=antialiased,
     )
-    posed = affine_pose(splats, True, np.array([[1.5, 0.6, 0], [0, 0.9, 0], [0.3, 0, 1]]), 0)
+    shear = np.array([[1.5, 0.6, 0], [0, 0.9, 0], [0.3, 0, 1]])
+    posed = affine_pose(splats, np.ones(40, bool), shear, 0)
     with create_renderer(splats, "cpu") as renderer:
         renderer.set_binding(posed["binding"])
         alpha = renderer.render(CAMERA, posed["pose"], alpha=True)[..., 3] / 255

@@ -14,7 +14,7 @@ UP = (0, -1, 0)
 @pytest.mark.parametrize(
     ("file", "support_below", "object_above", "clicks"),
     [
-        ("penguin.spz", 0.0, 0.2, [(741, 315), (889, 956), (1112, 704)]),
+        ("penguin.spz", 0.0, 0.35, [(741, 315), (889, 956), (1112, 704)]),
         ("bonsai.sog", -1.14, -0.95, [(815, 408), (889, 556)]),
         ("playbot", 0.15, 0.2, [(1000, 222), (1000, 519)]),
     ],
@@ -25,7 +25,7 @@ def test_subject_and_clicks_leave_the_support(shared, file, support_below, objec
     heights = splats.positions @ UP
     hits = [pick(splats, camera, *click) for click in clicks]
     for chosen in [find_subject(splats, UP), *(object_at(splats, hit.splat, UP) for hit in hits)]:
-        assert chosen[heights > object_above].mean() > 0.999
+        assert chosen[heights > object_above].mean() > 0.9999
         assert chosen[heights < support_below].mean() < 0.02
     assert find_ground(splats, UP).normal @ UP > np.cos(np.radians(1))
 

@@ -72,6 +72,18 @@ def test_small_toy_on_a_wide_rough_ground():
     assert_clicks_select(scene, "toy")
 
 
+def test_sparse_toy_on_a_dense_desk():
+    builder = Builder().sheet("desk", (0, 0, 0), (1.5, 1, 0), 80_000)
+    scene = builder.snowman("toy", (0, 0, 0), count=1200).build(15)
+    assert_selects(scene, find_subject(scene.splats, UP), "toy")
+    assert_clicks_select(scene, "toy")
+
+
+def test_toy_in_a_corner():
+    builder = desk().sheet("wall", (0, 0.3, 1), (1.5, 0, 1)).sheet("wall", (0.3, 0, 1), (0, 1, 1))
+    assert_clicks_select(builder.snowman("toy", (0, 0, 0)).build(8), "toy")
+
+
 def test_hovering_robot_keeps_its_loose_hands_but_not_a_stone():
     builder = desk().ball("body", (0, 0, 0.7), (0.3, 0.3, 0.45), 12_000)
     builder.ball("hand", (0.52, 0, 0.6), 0.1, 1000).ball("hand", (-0.52, 0, 0.6), 0.1, 1000)
@@ -141,3 +153,42 @@ def test_shapeless_captures_are_their_own_subject(positions):
     assert find_subject(splats, UP).sum() >= 0.95 * len(splats)
     if len(splats):
         assert object_at(splats, 0, UP).sum() >= 0.95 * len(splats)
+
+
+def add_random_object(builder, name, x):
+    random = builder.random
+    count = int(random.choice([1250, 5000, 15_000]))
+    match random.integers(5):
+        case 0:
+            builder.snowman(name, (x, 0, 0), random.uniform(0.4, 1.2), count)
+        case 1:
+            builder.box(name, (x, 0, 0), random.uniform(0.06, 0.4, 3), count)
+        case 2:
+            builder.box(name, (x, 0, 0), (0.05, 0.05, 0.8), count)
+        case 3:
+            builder.box(name, (x, 0, 0), (0.05, 0.05, 0.25), count // 4)
+            builder.ball(name, (x, 0, 0.58), (0.4, 0.4, 0.12), count)
+        case 4:
+            for across, along in ((-0.12, -0.3), (-0.12, 0.3), (0.12, -0.3), (0.12, 0.3)):
+                builder.box(name, (x + across, along, 0), (0.04, 0.04, 0.17), count // 10)
+            builder.ball(name, (x, 0, 0.42), (0.22, 0.45, 0.17), count)
+
+
+@pytest.mark.soak
+def test_clicks_on_random_scenes():
+    scores = []
+    for seed in range(1000, 1060):
+        builder = Builder(seed, noise=0.001 * (seed % 4))
+        random = builder.random
+        width = random.uniform(1.5, 6)
+        builder.sheet("desk", (0, 0, 0), (width, 0.7 * width, 0), random.integers(8000, 80_000))
+        add_random_object(builder, "left", -0.5)
+        add_random_object(builder, "right", 0.55)
+        builder.floaters(random.integers(1500)).sky(random.integers(20_000))
+        scene = builder.build(random.uniform(0, 35), 10 ** random.uniform(-2, 2))
+        for name in ("left", "right"):
+            chosen = object_at(scene.splats, scene.splat_of(name, random.uniform(0.2, 1)), UP)
+            scores.append(min(scene.scores(chosen, name)))
+    passed = np.array(scores) >= 0.95
+    print(f"{passed.sum()} of {len(passed)} clicks reach 95%; the worst has {min(scores):.3f}")
+    assert passed.mean() >= 0.95

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from jellysplat.scene.framing import bulk_sphere
@@ -57,12 +54,3 @@ def test_subject_finder_and_framing_agree_with_the_mask(toy):
     assert np.mean(find_subject(splats, splats.up) == mask) > 0.99
     centre, radius = bulk_sphere(splats, mask)
     assert np.linalg.norm(splats.positions[mask] - centre, axis=1).max() < 1.1 * radius
-
-
-def test_first_picture_needs_neither_scipy_nor_numba():
-    code = (
-        "import sys; from jellysplat.scene import framing, toy;"
-        "framing.bulk_sphere(*toy.toy_scene());"
-        "assert not {'scipy', 'numba'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -17,8 +17,8 @@ tip = scene.extremity(body, right + 0.3 * body.up)
 stroke = 0.15 * body.size * (body.up + 0.3 * right)
 
 script = Script(scene)
-script.move_view(scene.view.zoomed(0.85), seconds=2)
-script.grab(tip, radius=0.08 * body.size)
+script.move_view(scene.view.zoomed(0.9), seconds=2)
+script.grab(tip)
 for beat in range(5):
     script.drag(stroke if beat % 2 == 0 else -stroke, at=0.25 * beat, seconds=0.25)
 script.release(at=1.25)

@@ -13,7 +13,7 @@ from ..splats.arrays import Indices, Mask
 from ..splats.errors import notices
 from .body import DEFAULT_RESOLUTION, Body
 from .document import SelectMode
-from .orbit import Vector, up_direction
+from .orbit import AXES, DEFAULT_UP, Vector, up_direction
 from .scene import Scene, Wish
 from .vantage import clearest
 
@@ -55,10 +55,25 @@ def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> M
     return object_at(splats, splat, up, hidden=hidden)
 
 
+def doubt_up(splats: Splats, up: Vector) -> None:
+    """Say so if the scene stands on -Y only by default, and its ground faces another way."""
+    from .ground import UPRIGHT, find_ground
+
+    ground = find_ground(splats, up) if splats.up is None and up == DEFAULT_UP else None
+    if ground is not None and ground.normal @ up < UPRIGHT:
+        axis = max(AXES, key=lambda name: float(ground.normal @ AXES[name]))
+        notices.warning("the ground faces %s; if the scene is not upright, try --up %s", axis, axis)
+
+
 def first_body(scene: Scene) -> Job[Body] | None:
     """Grant `scene.wish`, if it has one, and frame the subject unless the view has been moved."""
     if scene.wish is None or scene.project_path is not None:
         return None
+    splats, up, fit = scene.splats, scene.up, soften(scene, None, cage=scene.wish.cage).compute
+
+    def compute() -> Body:
+        doubt_up(splats, up)
+        return fit()
 
     def apply(body: Body) -> None:
         if scene.bodies:
@@ -69,7 +84,7 @@ def first_body(scene: Scene) -> Job[Body] | None:
             scene.configure(bodies=(body,), wished_subject=True)
         scene.present()
 
-    return Job("Finding the subject", soften(scene, None, cage=scene.wish.cage).compute, apply)
+    return Job("Finding the subject", compute, apply)
 
 
 def soften(

@@ -117,6 +117,15 @@ def test_render_obeys_its_options(capture, cli, cli_error):
     assert "already exists" in cli_error("render", capture, "-o", "a.png")
 
 
+def test_a_scene_on_its_side_gets_a_hint(capture, cli):
+    splats = load(capture)
+    turned = {name: getattr(splats, name)[:, [0, 2, 1]] for name in ("positions", "scales")}
+    save(replace(splats, **turned), "side.ply")
+    assert "--up -z" in cli("render", "side.ply", "-o", "a.png", *SMALL).err
+    assert not cli("render", "side.ply", "-o", "b.png", "--up", "-z", *SMALL).err
+    assert not cli("render", capture, "-o", "c.png", *SMALL).err
+
+
 def test_every_command_takes_a_project(scene, post, cli):
     script = Script(scene).grab((0, -2, 0)).drag((0.6, 0, 0), seconds=0.1)
     script.release(at=0.15, keep=True).run(0.2, name="Lean")

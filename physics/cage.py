@@ -36,7 +36,6 @@ class Cage:
             raise JellysplatError(f"tetrahedron {flat.argmax()} of the cage has no volume")
         self.tets[volumes < 0] = self.tets[volumes < 0][:, [0, 1, 3, 2]]
         self.volumes: Doubles = np.abs(volumes)
-        self.vertices.flags.writeable = False
 
     @cached_property
     def weight_gradients(self) -> Doubles:

@@ -25,9 +25,9 @@ _STIFFENING_MEMORY = 0.8
 _HAND_STRESS = 3.0
 """A hand's strength, in shear moduli over the cross-section of what it holds,"""
 _HAND_WEIGHTS = 10.0
-"""and besides in weights of the whole body."""
-_HAND_SPEED = 10.0
-"""Body lengths a second."""
+"""and besides in weights of the whole body,"""
+_HARDEST = 4.0
+"""but at most this many times the first, which is about what the material can bear."""
 
 
 class ElasticSolver(Solver):
@@ -54,6 +54,7 @@ class ElasticSolver(Solver):
         if self._tet_volumes.shape != cage.volumes.shape or not (self._tet_volumes > 0).all():
             raise JellysplatError("heft needs one positive number for each tetrahedron")
         self._volumes = cage.lumped(self._tet_volumes)
+        self._plain_volumes = cage.lumped(cage.volumes)
         self._shares = self._volumes / self._volumes.sum()
         self._particles = Particles.zeros(len(cage.vertices))
         self._top_frequencies: dict[float, float] = {}
@@ -62,7 +63,6 @@ class ElasticSolver(Solver):
 
     @property
     def masses(self) -> Doubles:
-        """(v,) kg."""
         return self.material.density * self._volumes
 
     @property
@@ -71,12 +71,11 @@ class ElasticSolver(Solver):
 
     def step(self) -> None:
         particles, count = self._particles, len(self.cage.vertices)
-        displacements = self.positions - self.cage.vertices
+        displacements = np.subtract(self.positions.T, self._rest_rows, order="C")
         # Taking out the common shift keeps float32 precise however far the body flies.
-        shift = self._shares @ displacements
-        displacements -= shift
-        particles.displacements[:, :count] = displacements.T
-        start = particles.displacements.copy()
+        shift = displacements @ self._shares
+        start = (displacements - shift[:, None]).astype(np.float32)
+        particles.displacements[:, :count] = start
         self._load_motion()
         if not math.isfinite(shift.sum() + particles.velocities.sum()):
             raise JellysplatError("a solver's positions and velocities must be finite")
@@ -90,19 +89,21 @@ class ElasticSolver(Solver):
             self._substep,
             1 + _STIFFENING_MEMORY * (self._stiffening - 1),
         )
-        self.positions = self.positions + (particles.displacements - start)[:, :count].T
+        moved = particles.displacements[:, :count] - start
+        self.positions = self.positions + moved.T.astype(np.float64, order="C")
         self.velocities = particles.velocities[:, :count].T.astype(np.float64, order="C")
         self._untangler.after_step(self, strain, self._shares, self.planes)
 
     def _load_motion(self) -> None:
         particles, count = self._particles, len(self.cage.vertices)
-        mobilities = self._per_volume / self.material.density * ~self.pinned
+        mobilities = self._per_volume * (1 / self.material.density)
+        mobilities[self.pinned] = 0
         particles.mobilities[:count] = mobilities
-        particles.velocities[:, :count] = self.velocities.T * (mobilities > 0)
+        particles.velocities[:, :count] = self.velocities.T
         # Pins leave a body no rigid motion to spare, and a hand steadies its turning.
         free = not self.pinned.any()
         particles.shares[:count] = self._shares if free else 0
-        if free and self.hand is None:
+        if free and self.hand is None and self.material.damping > 0:
             spin = spin_velocities(self.positions, self.velocities, self._shares)
             particles.spin[:, :count] = spin.T
         else:
@@ -115,8 +116,8 @@ class ElasticSolver(Solver):
             raise JellysplatError("gravity must be three finite numbers")
         if material.lame_ratio not in self._top_frequencies:
             self._top_frequencies[material.lame_ratio] = self._top_frequency(material.lame_ratio)
-        wave_speed = math.sqrt(material.shear / material.density)
-        substep = _STABILITY_MARGIN * 2 / (self._top_frequencies[material.lame_ratio] * wave_speed)
+        top_frequency = self._top_frequencies[material.lame_ratio] * material.wave_speed
+        substep = _STABILITY_MARGIN * 2 / top_frequency
         if substep * _MOST_SUBSTEPS < STEP:
             raise JellysplatError("the material is too stiff for the cage's thinnest tetrahedra")
         return Physics(
@@ -154,14 +155,14 @@ class ElasticSolver(Solver):
         grip[:] = 0
         grip[hand.vertices] = hand.weights
         mobility = float(np.square(grip) @ self._particles.mobilities)
-        held_volume = self._volumes[hand.vertices].sum()
+        held_volume = self._plain_volumes[hand.vertices].sum()
         weight = self.masses.sum() * np.linalg.norm(np.asarray(self.gravity))
         strength = _HAND_STRESS * self.material.shear * held_volume ** (2 / 3)
         return Pull(
             target=hand.target - hand.mean(self.cage.vertices) - shift,
             mass=1 / mobility if mobility > 0 else 0.0,
-            strength=float(strength + _HAND_WEIGHTS * weight),
-            top_speed=_HAND_SPEED * self._length,
+            strength=float(min(strength + _HAND_WEIGHTS * weight, _HARDEST * strength)),
+            top_speed=self.material.wave_speed,
         )
 
     def _walls(self, shift: Doubles) -> Walls:
@@ -172,6 +173,10 @@ class ElasticSolver(Solver):
         return Walls(normals, np.array([p.friction for p in self.planes], np.float64), heights)
 
     @cached_property
+    def _rest_rows(self) -> Doubles:
+        return self.cage.vertices.T.copy()
+
+    @cached_property
     def _blocks(self) -> Blocks:
         return Blocks.of(self.cage, self._tet_volumes)
 
@@ -180,7 +185,3 @@ class ElasticSolver(Solver):
         """Zero for a vertex that no tetrahedron uses, which therefore stays still."""
         volumes = self._volumes
         return np.divide(1, volumes, out=np.zeros_like(volumes), where=volumes > 0)
-
-    @cached_property
-    def _length(self) -> float:
-        return float(np.ptp(self.cage.vertices, axis=0).max())

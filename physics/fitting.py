@@ -18,6 +18,7 @@ _VOXELS = 3
 """Along the side of a cell. Gaps of two voxels or more always keep parts apart."""
 _MOST_CELLS_ALONG = 64
 _MOST_VOXELS = 3_000_000
+_SLENDER = 2.2
 _TRIES = 4
 _CLOSE_ENOUGH = 0.1
 
@@ -80,7 +81,9 @@ def _grid_with(samples: Floats, bounds: Bounds, cell_count: float) -> _Grid:
     tried: list[tuple[float, _Grid]] = []
     for _ in range(_TRIES):
         grid = _grid(samples, bounds, float(cell))
-        excess = grid.cell_count / cell_count
+        # Substeps multiply as cells shrink, so a slender subject gets fewer for the same cost.
+        slenderness = bounds.size / cell / (_SLENDER * np.cbrt(cell_count))
+        excess = grid.cell_count / cell_count * max(1, slenderness)
         tried.append((abs(np.log(excess)), grid))
         if tried[-1][0] < _CLOSE_ENOUGH or (excess < 1 and cell == finest):
             break

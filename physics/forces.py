@@ -19,6 +19,7 @@ from ..splats.lanes import (
     gather_columns,
     lane,
     load,
+    mask_bits,
     maximum,
     minimum,
     sqrt,
@@ -33,7 +34,7 @@ class Blocks(NamedTuple):
     """A cage's tetrahedra, one to a lane."""
 
     corners: Ints
-    """(blocks, 4, WIDTH)"""
+    """(blocks, 4, WIDTH): where each corner's row starts in a (v, 4) array."""
     gradients: Floats
     """(blocks, 3, 3, WIDTH): those of the last three barycentric weights."""
     volumes: Floats
@@ -47,7 +48,7 @@ class Blocks(NamedTuple):
         slots = np.arange(count + -count % WIDTH).reshape(WIDTH, -1).T
         tets = slots % count
         return cls(
-            np.ascontiguousarray(np.moveaxis(cage.tets[tets], 1, -1)),
+            np.ascontiguousarray(np.moveaxis(4 * cage.tets[tets], 1, -1)),
             np.ascontiguousarray(np.moveaxis(cage.weight_gradients[tets, 1:], 1, -1), np.float32),
             np.ascontiguousarray(volumes[tets] * (slots < count), np.float32),
         )
@@ -62,12 +63,17 @@ def add_forces(
     Returns the greatest stiffening before saturation, and the least volume ratio.
     """
     corners, gradients, volumes = blocks
+    # With rows one float long, an index is an address and needs no multiplying.
+    moves, sums = displacements.reshape(displacements.size, 1), forces.reshape(forces.size, 1)
+    # Once checked, these lengths are constants to the compiler.
+    assert moves.shape[1] == sums.shape[1] == 1 and corners.shape[1:] == (4, WIDTH)
+    assert gradients.shape[1:] == (3, 3, WIDTH)
     bulk = broadcast(lame_ratio + 1)
     per_rest_stiffness = broadcast(1 / (3 * lame_ratio + 6))
     stiffest, flattest = broadcast(1.0), broadcast(1.0)
     for block in range(len(corners)):
         slopes = _row(gradients, block, 0), _row(gradients, block, 1), _row(gradients, block, 2)
-        f = _deformation_gradient(displacements, corners, block, slopes)
+        f = _deformation_gradient(moves, corners, block, slopes)
         cofactor = cross(f[1], f[2]), cross(f[2], f[0]), cross(f[0], f[1])
         volume_ratio = dot(f[0], cofactor[0])
         pressure = bulk * (volume_ratio - 1.0) - 1.0
@@ -77,14 +83,16 @@ def add_forces(
         stiffening = hessian * per_rest_stiffness
         stiffest, flattest = maximum(stiffening, stiffest), minimum(volume_ratio, flattest)
 
-        scale = load(volumes, (block, 0)) * maximum(-MOST_STIFFENING / stiffening, -1.0)
+        scale = -load(volumes, (block, 0))
+        if mask_bits(stiffening > MOST_STIFFENING):  # A branch, so that little waits for the bound.
+            scale *= minimum(MOST_STIFFENING / stiffening, 1.0)
         x = _corner_forces(f[0], cofactor[0], pressure, scale, slopes)
         y = _corner_forces(f[1], cofactor[1], pressure, scale, slopes)
         z = _corner_forces(f[2], cofactor[2], pressure, scale, slopes)
-        add_to_rows(forces, corners, (block, 0, 0), (x[0], y[0], z[0], z[0]))
-        add_to_rows(forces, corners, (block, 1, 0), (x[1], y[1], z[1], z[1]))
-        add_to_rows(forces, corners, (block, 2, 0), (x[2], y[2], z[2], z[2]))
-        add_to_rows(forces, corners, (block, 3, 0), (x[3], y[3], z[3], z[3]))
+        add_to_rows(sums, corners, (block, 0, 0), (x[0], y[0], z[0], z[0]))
+        add_to_rows(sums, corners, (block, 1, 0), (x[1], y[1], z[1], z[1]))
+        add_to_rows(sums, corners, (block, 2, 0), (x[2], y[2], z[2], z[2]))
+        add_to_rows(sums, corners, (block, 3, 0), (x[3], y[3], z[3], z[3]))
 
     most, least = 1.0, 1.0
     for which in range(WIDTH):

@@ -32,14 +32,19 @@ class Material:
         return self.young / (2 * (1 + self.poisson))
 
     @property
+    def wave_speed(self) -> float:
+        """Of shear waves, m/s."""
+        return math.sqrt(self.shear / self.density)
+
+    @property
     def lame_ratio(self) -> float:
         """Lamé's λ over μ."""
         return 2 * self.poisson / (1 - 2 * self.poisson)
 
 
 PRESETS = {
-    "jelly": Material(young=400e3, poisson=0.45, damping=1.8),
+    "jelly": Material(young=400e3, poisson=0.43, damping=1.8),
     "plush": Material(young=200e3, poisson=0.47, damping=7.5),
-    "rubber": Material(young=1600e3, poisson=0.42, damping=3.7),
+    "rubber": Material(young=1100e3, poisson=0.4, damping=3.7),
 }
 """Made for a body one metre long."""

@@ -18,6 +18,7 @@ class Hand(NamedTuple):
     """Pulls the weighted mean of some vertices to a target. What it holds is free to turn."""
 
     vertices: Indices
+    """None of them pinned."""
     weights: Doubles
     """They sum to one."""
     target: Doubles
@@ -53,6 +54,11 @@ class Solver(ABC):
         if self.pinned.shape != (count,):
             raise JellysplatError(f"pinned needs one bool for each of the {count} vertices")
         self.hand: Hand | None = None
+
+    @property
+    def masses(self) -> Doubles:
+        """(v,) kg."""
+        return np.ones(len(self.positions))
 
     @property
     def recovering(self) -> bool:

@@ -23,7 +23,7 @@ class SpringSolver(Solver):
         if (hand := self.hand) is not None:
             # The smallest change of velocity that brings the held point to the hand.
             missing = (hand.target - hand.mean(self.positions)) / STEP - hand.mean(velocities)
-            shares = hand.weights * ~self.pinned[hand.vertices] / (hand.weights @ hand.weights)
+            shares = hand.weights / (hand.weights @ hand.weights)
             velocities[hand.vertices] += np.outer(shares, missing)
         self.velocities = velocities
         self.positions = self.positions + velocities * STEP

@@ -68,6 +68,7 @@ class Pull(NamedTuple):
     """What the hand feels of the gripped vertices; zero if it holds none."""
     strength: float
     top_speed: float
+    """A hand that outran the body's own waves would turn it inside out."""
 
 
 class Walls(NamedTuple):
@@ -157,8 +158,9 @@ def _kick(particles: Particles, physics: Physics, interval: float) -> Vector:
     for at in range(0, len(particles.grip), WIDTH):
         mobility = load(particles.mobilities, at)
         x, y, z, _ = load_columns(particles.forces, at, 0)
-        velocity = _plus(_load(particles.velocities, at), gravity, where(mobility > 0, interval, 0))
+        velocity = _plus(_load(particles.velocities, at), gravity, broadcast(interval))
         velocity = _plus(velocity, (x, y, z), mobility * (physics.shear * interval))
+        velocity = _plus(_zero(), velocity, where(mobility > 0, 1, 0))
         _store(particles.velocities, at, velocity)
         momentum = _plus(momentum, velocity, load(particles.shares, at))
     return _totals(momentum)

@@ -10,6 +10,7 @@ from ..physics import PRESETS, STEP
 from ..splats import UNBOUND, Binding, JellysplatError, Pose, Splats
 from ..splats.arrays import Doubles, Floats, Indices, Ints, Mask
 from .body_motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
+from .body_pins import Pins
 from .body_rig import DEFAULT_RESOLUTION, KINDS, RESOLUTION_RANGE, Rig
 from .body_touch import Grab, touch
 
@@ -33,9 +34,6 @@ _BOX_DAMPING = 0.92
 # Lengths below are in body lengths.
 _FINGER = 0.15
 _JIGGLE_SPEED = 1.5
-
-# A vertex's pin is one of these, or `_USER` plus the vertex that marks the user's pin.
-_FREE, _BASE, _USER = 0, 1, 2
 
 
 class Body:
@@ -104,12 +102,12 @@ class Body:
 
     @property
     def pinned(self) -> Mask:
-        return self._pins != _FREE
+        return self._pins.mask
 
     @property
     def pin_markers(self) -> Indices:
         """One vertex for each of the user's pins."""
-        return np.unique(self._pins[self._pins >= _USER]) - _USER
+        return self._pins.markers
 
     @property
     def asleep(self) -> bool:
@@ -142,7 +140,7 @@ class Body:
     def reset(self) -> None:
         """Back to the rest shape, with the base pinned and no gravity."""
         self._motion = Motion(self.rig)
-        self._pins: Indices = np.where(self.rig.base, _BASE, _FREE)
+        self._pins = Pins.of_base(self.rig.base)
         self._grab: Grab | None = None
         self._publish()
 
@@ -167,7 +165,7 @@ class Body:
         self, velocity: ArrayLike, point: ArrayLike | None = None, radius: float | None = None
     ) -> None:
         """Add `velocity` to the whole body, or softly round `point`."""
-        falloff = np.ones(len(self._pins)) if point is None else self._touch(point, radius)
+        falloff = np.ones(len(self.positions)) if point is None else self._touch(point, radius)
         self._motion.kick(np.outer(falloff, self._standard(velocity)))
 
     def grab(self, point: ArrayLike, radius: float | None = None) -> None:
@@ -175,10 +173,10 @@ class Body:
         self._take(self._touch(point, radius), self._standard(point))
 
     def grab_handle(self, vertex: int) -> None:
-        if not 0 <= vertex < len(self._pins):
+        if not 0 <= vertex < len(self.positions):
             raise JellysplatError(f"the cage has no vertex {vertex}")
         if self.kind == "box":
-            falloff = (np.arange(len(self._pins)) == vertex).astype(np.float64)
+            falloff = (np.arange(len(self.positions)) == vertex).astype(np.float64)
         else:
             falloff = self._touch(self.positions[vertex], None)
         self._take(falloff, self._motion.solver.positions[vertex])
@@ -200,23 +198,30 @@ class Body:
     def hold(self) -> None:
         """Let go, leaving what was held pinned where it is."""
         if self._grab is not None:
-            self._pin(self._grab.falloff)
+            self._set_pins(self._pins.with_pin(self._grab.falloff))
             self._grab = None
 
     def pin(self, point: ArrayLike, radius: float | None = None) -> None:
-        self._pin(self._touch(point, radius))
+        falloff = self._touch(point, radius)
+        if self._grab is not None and self._grab.falloff @ falloff > 0:
+            self._grab = None
+        self._set_pins(self._pins.with_pin(falloff))
 
     def unpin(self, point: ArrayLike, radius: float | None = None) -> bool:
-        """Remove the user's pins near `point`, or else free the base there. False if neither."""
-        near = self._touch(point, radius) > 0
-        if self._lift_user_pins(near):
-            return True
-        freed = near & self.pinned
-        self._set_pins(freed, _FREE)
-        return bool(freed.any())
+        """Remove the user's pin nearest to `point`, or else free the base there.
+
+        False if nothing pinned was within `radius`.
+        """
+        distances = np.linalg.norm(self._motion.solver.positions - self._standard(point), axis=1)
+        near = self.pinned & (distances <= self._reach(radius))
+        if (users := near & self._pins.by_user).any():
+            self._set_pins(self._pins.without_user_pins(distances == distances[users].min()))
+        else:
+            self._set_pins(self._pins.without(near))
+        return bool(near.any())
 
     def unpin_all(self) -> None:
-        self._set_pins(self.pinned, _FREE)
+        self._set_pins(self._pins.without(self.pinned))
 
     def snapshot(self) -> dict[str, np.ndarray]:
         """Everything but the hand, as plain arrays that must not be written to."""
@@ -224,7 +229,7 @@ class Body:
             "preset": np.array(self._preset),
             "stiffness": np.array(self._stiffness),
             "damping": np.array(self._damping),
-            "pins": self._pins,
+            "pins": self._pins.codes,
             "floor": np.array([] if self._motion.floor is None else [self._motion.floor]),
             "positions": self._motion.solver.positions,
             "velocities": self._motion.solver.velocities,
@@ -245,11 +250,11 @@ class Body:
     def _restore_state(self, snapshot: Mapping[str, np.ndarray]) -> None:
         self.preset = str(snapshot["preset"])
         self.stiffness, self.damping = float(snapshot["stiffness"]), float(snapshot["damping"])
-        count = len(self._pins)
-        self._pins = np.asarray(snapshot["pins"], np.int64).reshape(count)
+        count = len(self.positions)
+        self._pins = Pins(np.asarray(snapshot["pins"], np.int64).reshape(count))
         motion = np.array([snapshot["positions"], snapshot["velocities"]], np.float64)
-        if not np.isfinite(motion).all() or self._pins.max() >= _USER + count:
-            raise ValueError("its motion or its pins are out of range")
+        if not np.isfinite(motion).all():
+            raise ValueError("its motion is not finite")
         if snapshot["floor"].size:
             self._motion.drop(_finite("floor", snapshot["floor"].item()))
         self._motion.solver.positions, self._motion.solver.velocities = motion.reshape(2, count, 3)
@@ -275,25 +280,19 @@ class Body:
             raise JellysplatError("a point or a velocity is three finite numbers")
         return vector / self.size
 
+    def _reach(self, radius: float | None) -> float:
+        return _FINGER if radius is None else _finite("radius", radius) / self.size
+
     def _touch(self, point: ArrayLike, radius: float | None) -> Doubles:
-        reach = _FINGER if radius is None else _finite("radius", radius) / self.size
-        return touch(self.rig, self._motion.solver.positions, self._standard(point), reach)
+        positions = self._motion.solver.positions
+        return touch(self.rig, positions, self._standard(point), self._reach(radius))
 
     def _take(self, falloff: Doubles, point: Doubles) -> None:
-        self._lift_user_pins(falloff > 0.5)
-        self._grab = Grab(falloff, self._motion.solver.positions, point)
-        self._motion.wake()
+        self._set_pins(self._pins.without_user_pins(falloff > 0.5))
+        self._grab = Grab(falloff * ~self.pinned, self._motion.solver, point)
 
-    def _pin(self, falloff: Doubles) -> None:
-        self._set_pins((falloff > 0.25) & (self._pins != _BASE), _USER + int(falloff.argmax()))
-
-    def _lift_user_pins(self, near: Mask) -> bool:
-        lifted = np.isin(self._pins, self._pins[near & (self._pins >= _USER)])
-        self._set_pins(lifted, _FREE)
-        return bool(lifted.any())
-
-    def _set_pins(self, vertices: Mask, pin: int) -> None:
-        self._pins = np.where(vertices, pin, self._pins)
+    def _set_pins(self, pins: Pins) -> None:
+        self._pins = pins
         self._motion.wake()
 
 

@@ -23,6 +23,8 @@ DEFAULT_STIFFNESS = 180.0
 GRAVITY = 9.81
 
 _FLOOR_FRICTION = 0.6
+_ROCKING_SPEED = 0.3
+_ROCKING_RETENTION = 0.96
 _STILL = 3e-4
 _STILL_STEPS = 30
 """A body sleeps when no vertex has strayed by `_STILL` for this long."""
@@ -40,7 +42,7 @@ class Motion:
             SpringSolver(rig.standard_cage) if rig.kind == "box" else self._elastic()
         )
         # A coarse cage is fatter than what it holds, and its tetrahedra bend less readily.
-        self._softening = 1.5 / (1 + 8 * min(rig.cell / rig.size, 0.25))
+        self._softening = min(1, 1.5 / (1 + 8 * min(rig.cell / rig.size, 0.25)))
         self.asleep = True
         self._still_at, self._still_steps = self.rest, 0
 
@@ -64,6 +66,7 @@ class Motion:
             damping = -math.log(retention) / STEP
             solver.material = replace(PRESETS[preset], young=young, damping=damping)
         solver.step()
+        self._resist_rocking()
 
         if np.abs(solver.positions - self._still_at).max() > _STILL or solver.recovering:
             self.wake()
@@ -78,6 +81,14 @@ class Motion:
     def wake(self) -> None:
         self.asleep = False
         self._still_at, self._still_steps = self.solver.positions, 0
+
+    def _resist_rocking(self) -> None:
+        """Damping spares rigid motion, so a body would rock on the floor for minutes."""
+        solver = self.solver
+        if self.floor is not None and np.abs(solver.velocities).max() < _ROCKING_SPEED:
+            clearance = (solver.positions @ self._rig.up).min() - self.floor / self._rig.size
+            if clearance < _STILL:
+                solver.velocities = solver.velocities * _ROCKING_RETENTION
 
     def _sleep(self) -> None:
         self.asleep = True

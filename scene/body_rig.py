@@ -33,6 +33,8 @@ class Rig:
     """One row for each of `members`."""
 
     def __post_init__(self) -> None:
+        if not np.isfinite(self.binding.weights).all():
+            raise JellysplatError("a body's weights must be finite")
         if self.members.shape != self.binding.tet_of_splat.shape or (self.members < 0).any():
             raise JellysplatError("a body's binding does not match its splats")
         if self.up.shape != (3,) or not np.isclose(np.linalg.norm(self.up), 1):
@@ -100,7 +102,8 @@ class Rig:
         if self.kind == "box":
             return np.zeros(len(self.cage.vertices), bool)
         heights = self.cage.vertices @ self.up
-        return heights < heights.min() + 1.5 * self.cell
+        layers = 1 if np.ptp(heights) > 3.5 * self.cell else 0  # A mat would be all pins.
+        return heights < heights.min() + (layers + 0.5) * self.cell
 
     @cached_property
     def heft(self) -> Doubles | float:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..physics import STEP, Hand
+from ..physics import STEP, Hand, Solver
 from ..splats.arrays import Doubles, Ints
 from .body_rig import Rig
 
@@ -44,18 +44,20 @@ def _corners_under(rig: Rig, positions: Doubles, point: Doubles) -> Ints:
 class Grab:
     """A hand on a body, in the solver's units."""
 
-    def __init__(self, falloff: Doubles, positions: Doubles, point: Doubles) -> None:
+    def __init__(self, falloff: Doubles, solver: Solver, point: Doubles) -> None:
         self.falloff = falloff
         self.point = point
-        vertices = np.flatnonzero(falloff)
-        self._hand = Hand(vertices, falloff[vertices] / falloff.sum(), point)
-        self._offset = self._hand.mean(positions) - point
         self._trail = deque([point], _REMEMBERED_STEPS + 1)
+        # By mass, or the lightest vertices would fly off to make up for the rest.
+        vertices = np.flatnonzero(falloff)
+        weights = (falloff * solver.masses)[vertices]
+        self._hand = Hand(vertices, weights / weights.sum(), point)
+        self._offset = self._hand.mean(solver.positions) - point
 
-    def advance(self) -> Hand:
-        """The hand for the next step."""
+    def advance(self) -> Hand | None:
+        """The hand for the next step, unless it found nothing free to hold."""
         self._trail.append(self.point)
-        return self._hand._replace(target=self.point + self._offset)
+        return self._hand._replace(target=self.point + self._offset) if self.falloff.any() else None
 
     def thrown(self, velocities: Doubles) -> Doubles:
         """`velocities` with the held part moving as the hand did.

@@ -17,7 +17,7 @@ HANDLE_OUTLINE_COLOUR = (0.25, 0.16, 0.0, 0.85)
 LINE_WIDTH = 1.2
 HANDLE_OUTLINE_WIDTH = 1.5
 BOX_HANDLE_RADIUS, FITTED_HANDLE_RADIUS = 7, 3.5
-BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.16
+BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.2
 """A fitted cage has thousands of lines, which would drown the subject."""
 HANDLE_FACING = 0.8
 """A handle shows where `CageView.facing` is at least this."""
@@ -42,7 +42,7 @@ class CageView:
         rays = shape.vertices - camera.position.astype(np.float32)
         distances = np.sqrt(np.einsum("vi,vi->v", rays, rays)) + np.float32(1e-30)
         facing = np.clip(0.4 - 2 * np.einsum("vi,vi->v", outward, rays) / distances, of_box, 1)
-        return cls(rays @ camera.rotation.astype(np.float32), facing, of_box)
+        return cls(np.matmul(rays, camera.rotation, dtype=np.float32), facing, of_box)
 
     @property
     def line_opacities(self) -> Floats:

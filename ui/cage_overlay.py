@@ -1,5 +1,6 @@
 """The cages over the picture: lines with GL, handles and pins with imgui."""
 
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import imgui
@@ -31,11 +32,18 @@ class ScreenCages:
 
     def __init__(self, moment: Moment, viewport: Viewport) -> None:
         self.moment, self.viewport, self.cages = moment, viewport, moment.shape.cages
-        camera = moment.view.camera(*viewport.pixels).relative_to(moment.splats.origin)
-        self.focal = camera.fx / viewport.scale
-        self.view = style.CageView.of(moment.shape, camera)
+        self.camera = moment.view.camera(*viewport.pixels)
+        self.focal = self.camera.fx / viewport.scale
+
+    @cached_property
+    def view(self) -> style.CageView:
+        camera = self.camera.relative_to(self.moment.splats.origin)
+        return style.CageView.of(self.moment.shape, camera)
+
+    @cached_property
+    def handles(self) -> list[Marker]:
         handles = self.cages.handles
-        self.handles = self.markers(handles[self.view.facing[handles] >= style.HANDLE_FACING])
+        return self.markers(handles[self.view.facing[handles] >= style.HANDLE_FACING])
 
     def markers(self, vertices: Indices) -> list[Marker]:
         x, y = self.viewport.at(0.5, 0.5)
@@ -101,5 +109,5 @@ class CageLines:
         program["focal"], program["pointer"] = screen.focal, viewport.local(pointer)
         program["reach"] = (style.LINE_WIDTH + 1 / viewport.scale) / 2
         self._context.enable_only(moderngl.BLEND)
-        self._context.blend_func = moderngl.DEFAULT_BLENDING
+        self._context.blend_func = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         self._strips.render(moderngl.TRIANGLE_STRIP, 4, instances=len(screen.cages.edges))

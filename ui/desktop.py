@@ -4,10 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import glfw
-from moderngl_window.context.glfw import Window
+from moderngl_window.context.glfw.window import Window
 
 from ..splats import JellysplatError
 from .input import MIDDLE, Input, Key, Move, Scroll, Text
@@ -59,7 +59,7 @@ class DesktopWindow(Window):
         glfw.set_window_refresh_callback(self._window, self.wake)
         glfw.set_framebuffer_size_callback(self._window, self.wake)
         glfw.set_window_iconify_callback(self._window, self.wake)
-        glfw.set_drop_callback(self._window, self._dropped)
+        glfw.set_drop_callback(self._window, self._dropped)  # pyright: ignore[reportArgumentType]
         refresh_rate = glfw.get_video_mode(glfw.get_primary_monitor()).refresh_rate
         self._shortest_frame = 0.75 / (refresh_rate or 60)
         self._woke = 0.0
@@ -76,10 +76,11 @@ class DesktopWindow(Window):
 
     @property
     def minimised(self) -> bool:
-        return glfw.get_window_attrib(self._window, glfw.ICONIFIED) or 0 in self.buffer_size
+        return bool(glfw.get_window_attrib(self._window, glfw.ICONIFIED)) or 0 in self.buffer_size
 
     def read_clipboard(self) -> str:
-        return (glfw.get_clipboard_string(self._window) or b"").decode(errors="replace")
+        text = cast(bytes | None, glfw.get_clipboard_string(self._window))
+        return (text or b"").decode(errors="replace")
 
     def write_clipboard(self, text: str) -> None:
         glfw.set_clipboard_string(self._window, text)

@@ -1,5 +1,7 @@
 """Opening, saving and leaving, without ever losing work."""
 
+import itertools
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,6 +21,7 @@ from .session import Session
 
 Opener = Callable[[Progress], Scene]
 _BUILT_IN = "toy"
+_LONGEST_STEM = 48
 
 
 class Documents:
@@ -46,14 +49,12 @@ class Documents:
         name = self.name.encode(errors="replace").decode()
         return f"{'• ' * self._session.scene.dirty}{name}{' – ' * bool(name)}jellysplat"
 
-    def suggestion(self, ending: str) -> Path:
+    def suggestion(self, ending: str, folder: Path | None = None) -> Path:
         """A name that nothing has yet, made of the scene's and `ending`."""
-        stem, number = Path(self.name).stem, 1
-        path = self.folder / f"{stem}{ending}"
-        while path.exists():
-            number += 1
-            path = self.folder / f"{stem}-{number}{ending}"
-        return path
+        stem, folder = Path(self.name).stem[:_LONGEST_STEM], folder or self.folder
+        stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        paths = (folder / f"{each}{ending}" for each in stems)
+        return next(path for path in paths if not os.path.lexists(path))
 
     def start_with(self, opener: Opener) -> None:
         def fatal(progress: Progress) -> Scene:
@@ -132,8 +133,8 @@ class Documents:
         scene.stop_recording()
         if not scene.dirty or self.may_close:
             return None
-        self.folder = platformdirs.user_data_path("jellysplat", ensure_exists=True)
-        path = self.suggestion(time.strftime("-rescued-%Y%m%d-%H%M%S") + PROJECT_SUFFIX)
+        folder = platformdirs.user_data_path("jellysplat", ensure_exists=True)
+        path = self.suggestion(time.strftime("-rescued-%Y%m%d-%H%M%S") + PROJECT_SUFFIX, folder)
         save_project(scene, path)
         return path
 

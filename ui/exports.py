@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+import platformdirs
+
 from ..scene import Scene, Take
 from ..scene.jobs import Job
 from ..splats.formats import Progress
@@ -94,7 +96,10 @@ class Exports:
     def screenshot(self) -> None:
         """The picture as it is on the screen, with no questions."""
         order = Order(size=self._session.picture.pixels)
-        self.start(order, self._documents.suggestion(time.strftime("-%Y%m%d-%H%M%S.png")), False)
+        pictures = platformdirs.user_pictures_path()
+        folder = pictures if pictures.is_dir() else Path.cwd()
+        ending = time.strftime("-%Y%m%d-%H%M%S.png")
+        self.start(order, self._documents.suggestion(ending, folder), False)
 
     def start(self, order: Order, path: Path, overwrite: bool) -> None:
         write = self.exporter.writer(self._session, order, path, overwrite)
@@ -102,5 +107,7 @@ class Exports:
         def done(_: object) -> None:
             self._session.toasts.success(f"Exported {path}")
 
+        # A replay would take half of the machine from the export.
+        self._session.navigator.end_replay()
         label = f"Exporting {path.name}"
         self._session.exporting.add(lambda progress: Job(label, lambda: write(progress), done))

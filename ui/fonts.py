@@ -140,7 +140,13 @@ class Fonts:
         medium = _packaged("font_roboto", "files/Roboto-Medium.ttf")
         icons = _packaged("qtawesome", "fonts/phosphor*.ttf")
         self.text = self._add(regular, TEXT_SIZE * scale, _TEXT_RANGES)
-        self._add(icons, ICON_SIZE * scale, _each(_ICONS), merge_mode=True, glyph_offset_y=3 * scale)
+        self._add(
+            icons,
+            ICON_SIZE * scale,
+            _each(_ICONS),
+            merge_mode=True,
+            glyph_offset_y=round(4 * scale),
+        )
         for font in map(Path, _SYSTEM_FONTS if self._rare else ()):
             if font.is_file():
                 self._add(font, TEXT_SIZE * scale, _each(self._rare), merge_mode=True)

@@ -58,7 +58,7 @@ class Scroll(NamedTuple):
 
 
 class Button(NamedTuple):
-    index: int
+    button: int
     down: bool
     time: float
 

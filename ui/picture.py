@@ -20,7 +20,7 @@ class Picture:
         """What is on the screen. Overlays and picks go by it, since the scene may be ahead."""
         self.feeder: Feeder | None = None
         self.pace = Pace()
-        self.pixels = (1, 1)
+        self.pixels: tuple[int, int] = (1, 1)
         self._context, self._wake = context, wake
         self._texture: moderngl.Texture | None = None
         self._quad = context.vertex_array(load_program(context, "picture"), [])
@@ -94,7 +94,9 @@ class Picture:
         if self._unrecorded is not None:
             (prepared, started), self._unrecorded = self._unrecorded, None
             now = time.perf_counter()
-            self.pace.record(max(prepared.seconds, now - started), prepared.shot.scale, now)
+            # What `cpu` leaves for this thread would take as long at any resolution.
+            finishing = 0 if self.backend == "cpu" else now - started
+            self.pace.record(max(prepared.seconds, finishing), prepared.shot.scale, now)
 
     def _request(self, feeder: Feeder, moment: Moment, now: float) -> None:
         last = feeder.requested

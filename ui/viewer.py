@@ -99,9 +99,11 @@ class Viewer:
         """The picture, and over it the cages in the same view and pose."""
         target, pointer = self.window.fbo, self.desk.pointer
         target.use()
+        # The docked panels' background: far cheaper than blending it, on software GL above all.
+        target.clear(*theme.PANEL)
         target.viewport = viewport.gl_rectangle
         if (screen := self._on_screen(viewport)) is None:
-            target.clear(*theme.BACKDROP)
+            target.clear(*theme.BACKDROP, viewport=viewport.gl_rectangle)
             return
         self.session.picture.blit()
         if pointer.shows_cage and screen.cages.bodies:

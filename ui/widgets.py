@@ -37,14 +37,13 @@ _DISABLED_OPACITY = 0.35
 
 @contextmanager
 def docked(name: str, corner: Point, size: Point, padding: Point) -> Iterator[None]:
-    """An opaque strip along an edge of the window."""
+    """A strip along an edge of the window, outside the picture."""
     imgui.set_next_window_position(*corner)
     imgui.set_next_window_size(max(size[0], 1), max(size[1], 1))
-    imgui.push_style_var(imgui.STYLE_WINDOW_ROUNDING, 0)
     imgui.push_style_var(imgui.STYLE_WINDOW_BORDERSIZE, 0)
     imgui.push_style_var(imgui.STYLE_WINDOW_PADDING, padding)
-    imgui.begin(name, flags=FIXED | imgui.WINDOW_NO_SCROLL_WITH_MOUSE)
-    imgui.pop_style_var(3)
+    imgui.begin(name, flags=FIXED | imgui.WINDOW_NO_SCROLL_WITH_MOUSE | imgui.WINDOW_NO_BACKGROUND)
+    imgui.pop_style_var(2)
     yield
     imgui.end()
 
@@ -158,16 +157,31 @@ def slider(
 ) -> float | None:
     """The new value, in the frames in which it changes."""
     labelled(label)
+    return bare_slider(label, value, limits, form, tip, logarithmic=logarithmic)
+
+
+def bare_slider(
+    name: str,
+    value: float,
+    limits: tuple[float, float],
+    form: str,
+    tip: str = "",
+    *,
+    logarithmic: bool = False,
+) -> float | None:
+    """It shows its value as a filled bar, with no knob to get in the figure's way."""
     along = math.log if logarithmic else float
     low, high = map(along, limits)
     filled = (along(min(max(value, limits[0]), limits[1])) - low) / (high - low)
     x, y = imgui.get_cursor_screen_pos()
-    right, bottom = x + 6 + filled * (share(1) - 8), y + imgui.get_frame_height()
-    imgui.get_window_draw_list().add_rect_filled(
-        x, y, right, bottom, packed(theme.TINT), theme.ROUNDING, imgui.DRAW_ROUND_CORNERS_LEFT
+    right, bottom = (
+        x + 8 + filled * (imgui.calculate_item_width() - 8),
+        y + imgui.get_frame_height(),
     )
+    fill = packed(theme.TINT_HOVERED)
+    imgui.get_window_draw_list().add_rect_filled(x, y, right, bottom, fill, theme.ROUNDING)
     flags = imgui.SLIDER_FLAGS_ALWAYS_CLAMP | imgui.SLIDER_FLAGS_LOGARITHMIC * logarithmic
-    changed, value = imgui.slider_float(f"##{label}", value, *limits, form, flags)
+    changed, value = imgui.slider_float(f"##{name}", value, *limits, form, flags)
     tooltip(tip)
     # imgui clamps in single precision, which can land just outside.
     return min(max(value, limits[0]), limits[1]) if changed else None

@@ -27,7 +27,7 @@ def export(desk: Desk) -> None:
     desk.session.dialogs.show(ExportDialog(desk.session, desk.exports, kind))
 
 
-@command("Screenshot", Icon.CAMERA, "Save this picture as a PNG, at once", "F12")
+@command("Screenshot", Icon.CAMERA, "Save this picture at once, in your Pictures folder", "F12")
 def screenshot(desk: Desk) -> None:
     desk.exports.screenshot()
 

@@ -6,12 +6,13 @@ import imgui
 
 from ...scene.take import Replay
 from .. import theme, widgets
-from ..commands import bodies
+from ..commands import bodies, selection
 from ..desk import Desk
 from ..fonts import Icon, fonts
 from ..gl import Viewport
 from ..tasks import Lane
 from ..theme import MARGIN
+from ..tools.catalogue import Hint
 
 CARD_WIDTH = 340
 SHOWN_AFTER = 0.2
@@ -93,11 +94,21 @@ def foot_card(desk: Desk, viewport: Viewport) -> None:
             _draw_replay(desk, replay, min(viewport.width / 2, 380))
     elif viewport.width > 600 and len(desk.scene.splats):
         with widgets.card("hints", anchor, (0.5, 1), flags=imgui.WINDOW_NO_INPUTS):
-            for keys, meaning in desk.toolbox.tool.hints:
+            for keys, meaning in _hints(desk):
                 widgets.keycap(keys)
                 imgui.same_line()
                 widgets.coloured(meaning, theme.MUTED)
                 imgui.same_line(spacing=16)
+
+
+def _hints(desk: Desk) -> tuple[Hint, ...]:
+    """The tool's, with what the user is likeliest to want next."""
+    tool = desk.toolbox.tool
+    if tool.selects and desk.counts.selected:
+        return (*tool.hints[:-1], (selection.soften.keys[0], "make it a soft body"))
+    if not (tool.selects or desk.scene.bodies):
+        return (("Drag", "orbit"), ("Wheel", "zoom"), ("Double click", "focus"))
+    return tool.hints
 
 
 def _draw_replay(desk: Desk, replay: Replay, width: float) -> None:
@@ -105,10 +116,11 @@ def _draw_replay(desk: Desk, replay: Replay, width: float) -> None:
     bodies.pause.button(desk, 38, label=f"{icon}##Pause replay")
     imgui.same_line()
     imgui.set_next_item_width(width)
-    length, flags = replay.take.seconds, imgui.SLIDER_FLAGS_ALWAYS_CLAMP
+    length = replay.take.seconds
     form = f"%.2f of {length:.2f} s"
-    moved, seconds = imgui.slider_float("##Replay time", replay.seconds, 0, length, form, flags)
-    if moved:
+    if (
+        seconds := widgets.bare_slider("Replay time", replay.seconds, (0, length), form)
+    ) is not None:
         replay.seconds, desk.scene.paused = min(seconds, length - 1e-6), True
     imgui.same_line()
     if widgets.button("Back to live", "Leave the replay  (Esc)"):

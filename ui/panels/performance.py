@@ -80,7 +80,7 @@ def _plot(picture: Picture) -> None:
     costs = picture.pace.costs
     milliseconds = array("f", [0] * (PLOTTED_FRAMES - len(costs)) + [1000 * cost for cost in costs])
     imgui.push_style_var(imgui.STYLE_FRAME_PADDING, (4, 3))
-    imgui.plot_lines(
+    imgui.plot_histogram(
         "##frame times",
         milliseconds,
         scale_min=0,

@@ -46,6 +46,6 @@ def _draw_take(desk: Desk, index: int, take: Take) -> None:
     elif clicked:
         takes.play(desk, take)
     imgui.same_line(spacing=0)
-    label = f"{Icon.DELETE}##take {index}"
+    label = f"{Icon.DELETE}##delete take {index}"
     if widgets.button(label, "Delete this take", look=widgets.QUIET, width=_DELETE_WIDTH):
         scene.remove_take(take)

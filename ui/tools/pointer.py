@@ -53,6 +53,8 @@ class Pointer:
     def draw(self, keys: Input, screen: ScreenCages) -> None:
         """Handles, pins, and the gesture under way."""
         place = self.place if self.gesture is None else NOWHERE
+        draw = imgui.get_background_draw_list()
+        draw.push_clip_rect(*screen.viewport.at(0, 0), *screen.viewport.at(1, 1))
         if self.shows_cage:
             hovered = marker_at(screen.handles, place)
             held = self.gesture and self.gesture.vertex
@@ -64,8 +66,8 @@ class Pointer:
             self.gesture.draw()
         if self._toolbox.tool is BRUSH:
             colour = theme.packed(mode_colour(select_mode(self._toolbox, keys)))
-            draw = imgui.get_background_draw_list()
             draw.add_circle(*self.place, self._toolbox.brush_radius, colour, 48, 1.5)
+        draw.pop_clip_rect()
 
     def _continue(self, gesture: Gesture, keys: Input) -> None:
         if keys.wheel:
@@ -112,8 +114,7 @@ class Pointer:
     def _pick(self, screen: ScreenCages) -> "Hit | None":
         if not self._session.can_pick:
             return None
-        camera = screen.moment.view.camera(*screen.viewport.pixels)
-        return screen.moment.pick(camera, *screen.viewport.pixel(self.place))
+        return screen.moment.pick(screen.camera, *screen.viewport.pixel(self.place))
 
     def _pins(self, screen: ScreenCages) -> list[Marker]:
         if not self._shows_live_bodies(screen):

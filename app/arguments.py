@@ -76,16 +76,17 @@ def _parser(command: str) -> _Parser:
         )
         parser.add_argument("--version", action="store_true", help="show the version and exit")
     else:
-        usage = "%(prog)s" + (command != "doctor") * " [FILE...] [options]"
-        usage += (command in _OUTPUTS) * " -o OUT"
+        output = " -o OUT" if command in _OUTPUTS else ""
+        usage = None if command == "doctor" else f"%(prog)s [FILE...]{output} [options]"
         parser = _Parser(f"jellysplat {command}", usage, description=_COMMANDS[command])
     if command != "doctor":
         files = "captures, a folder of chunks, or a .jelly project"
-        files += (command not in _NEED_A_FILE) * " (default: the built-in toy)"
+        files += "" if command in _NEED_A_FILE else " (default: the built-in toy)"
         parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=files)
     if command in _OUTPUTS:
-        output: dict[str, Any] = {"type": Path, "metavar": "OUT", "help": _OUTPUTS[command]}
-        parser.add_argument("-o", "--output", required=True, **output)
+        parser.add_argument(
+            "-o", "--output", required=True, type=Path, metavar="OUT", help=_OUTPUTS[command]
+        )
     for name, commands, settings in _options():
         if command in commands.split():
             parser.add_argument(name, **settings)
@@ -146,7 +147,7 @@ def _options() -> list[tuple[str, str, dict[str, Any]]]:
         ),
         option(
             "--cage",
-            "view record bench",
+            drawing,
             "a soft body (fitted, the default), or a box on springs",
             choices=("fitted", "box"),
         ),

@@ -1,5 +1,6 @@
 """A take as a video, a folder of pictures or a folder of PLY files."""
 
+import math
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -57,7 +58,7 @@ class Clip:
         """With the scene's present background and hidden splats; `ply` gives splats, not pixels."""
         if not 1 <= fps <= _MOST_FPS:
             raise JellysplatError(f"a clip has 1 to {_MOST_FPS} frames a second, not {fps:g}")
-        scene.camera(*size)
+        scene.camera(*size)  # Refuses a bad size now, not at the first frame.
         return cls(scene.moment, take, size, fps, cage, alpha, ply)
 
     @property
@@ -98,8 +99,10 @@ class Clip:
         report = progress or (lambda done, total: None)
         if is_video(path):
             clip._write_video(path, chosen, backend, overwrite, report)
+        elif self.ply:
+            clip._write_plys(path, chosen, overwrite, report)
         else:
-            clip._write_folder(path, chosen, backend, overwrite, report)
+            clip._write_pictures(path, chosen, backend, overwrite, report)
         return len(chosen)
 
     def _suited_to(self, path: Path) -> "Clip":
@@ -133,53 +136,57 @@ class Clip:
             else:
                 encoder = video.mp4(draft, self.size, self.fps)
             with encoder as feed:
-                finishes = (self._drawn(painter, frame) for frame in frames)
-                tasks = (partial(_pass_on, finish, feed) for finish in finishes)
+                tasks = (self._drawn(painter, frame, feed) for frame in frames)
                 _overlapped(tasks, len(frames), 1, progress)
 
-    def _write_folder(
+    def _write_pictures(
         self, folder: Path, frames: range, backend: str, overwrite: bool, progress: Progress
     ) -> None:
-        suffix = "ply" if self.ply else "png"
+        paths = self._frame_paths(folder, frames, "png", overwrite)
+        progress(0, len(frames))
+        with Painter(self.still.splats, backend) as painter:
+            tasks = (
+                self._drawn(painter, frame, partial(write_picture, path=path, overwrite=overwrite))
+                for frame, path in paths.items()
+            )
+            _overlapped(tasks, len(frames), min(thread_count(), _MOST_PNG_WRITERS), progress)
+
+    def _write_plys(self, folder: Path, frames: range, overwrite: bool, progress: Progress) -> None:
+        paths = self._frame_paths(folder, frames, "ply", overwrite)
+        _announce_size(folder, len(frames), self.ply_bytes // self.frame_count * len(frames))
+        progress(0, len(frames))
+        tasks = (
+            partial(save, self.moment(frame).posed(), path, overwrite=overwrite)
+            for frame, path in paths.items()
+        )
+        _overlapped(tasks, len(frames), 1, progress)
+
+    def _frame_paths(
+        self, folder: Path, frames: range, suffix: str, overwrite: bool
+    ) -> dict[int, Path]:
+        """Makes the folder, and checks every name before any work is spent."""
         paths = {frame: folder / f"frame_{frame:05}.{suffix}" for frame in frames}
         make_folder(folder)
         check_outputs(paths.values(), self.still.input_files, overwrite=overwrite)
         if (leftover := folder / f"frame_{self.frame_count:05}.{suffix}").exists():
             notices.warning("%s: this and later frames are of an earlier, longer clip", leftover)
-        if self.ply:
-            _announce_size(folder, len(frames), self.ply_bytes // self.frame_count * len(frames))
-            progress(0, len(frames))
-            tasks = (
-                partial(save, self.moment(frame).posed(), path, overwrite=overwrite)
-                for frame, path in paths.items()
-            )
-            _overlapped(tasks, len(frames), 1, progress)
-            return
-        progress(0, len(frames))
-        with Painter(self.still.splats, backend) as painter:
-            tasks = (
-                partial(
-                    _pass_on,
-                    self._drawn(painter, frame),
-                    partial(write_picture, path=path, overwrite=overwrite),
-                )
-                for frame, path in paths.items()
-            )
-            _overlapped(tasks, len(frames), min(thread_count(), _MOST_PNG_WRITERS), progress)
+        return paths
 
-    def _drawn(self, painter: Painter, frame: int) -> Callable[[], Bytes]:
-        """Draw the splats now. What is returned adds the cage, on any thread."""
+    def _drawn(self, painter: Painter, frame: int, write: video.Feed) -> Callable[[], object]:
+        """Draw the splats now. What is returned adds the cage and calls `write`, on any thread."""
         moment = self.moment(frame)
         camera = moment.view.camera(*self.size)
         picture = painter.picture(moment, camera, alpha=self.alpha)
-        return lambda: with_cage(picture, moment, camera) if self.cage else picture
+        return lambda: write(with_cage(picture, moment, camera) if self.cage else picture)
 
     def _samples(self, painter: Painter, frames: range) -> list[Bytes]:
+        """A few small frames from all over the clip."""
         shrink = min(1, _PALETTE_SAMPLE_SIDE / max(self.size))
         width, height = (max(1, round(side * shrink)) for side in self.size)
-        small = replace(self, size=(width, height))
-        stride = -(-len(frames) // _PALETTE_SAMPLES)
-        return [small._drawn(painter, frame)() for frame in frames[::stride]]
+        small, samples = replace(self, size=(width, height)), []
+        for frame in frames[:: math.ceil(len(frames) / _PALETTE_SAMPLES)]:
+            small._drawn(painter, frame, samples.append)()
+        return samples
 
 
 def is_video(path: Path) -> bool:
@@ -192,10 +199,6 @@ def check_clip_name(path: Path, *, alpha: bool, ply: bool) -> None:
     if is_video(path) and (alpha or ply):
         wanted = "a PLY sequence" if ply else "alpha"
         raise JellysplatError(f"{path}: {wanted} needs a folder of frames, not a video")
-
-
-def _pass_on(finish: Callable[[], Bytes], write: Callable[[Bytes], object]) -> None:
-    write(finish())
 
 
 def _overlapped(

@@ -98,9 +98,8 @@ def soften(
         members = subject_of(splats, wish, up, ~visible) & visible
         count = members.sum()
         for other in bodies:
-            if members[other.members].sum() <= _SAME_OBJECT_OVERLAP * min(
-                count, len(other.members)
-            ):
+            overlap = members[other.members].sum()
+            if overlap <= _SAME_OBJECT_OVERLAP * min(count, len(other.members)):
                 members[other.members] = False
         return _built(splats, np.flatnonzero(members), up, cage, resolution)
 
@@ -145,9 +144,9 @@ def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tupl
     def stood_up(body: Body, up: Vector) -> Body:
         if body.up @ up > _LEVEL:
             return body
-        subject = (
-            body.members if wish is None else np.flatnonzero(subject_of(splats, wish, up, hidden))
-        )
+        subject = body.members
+        if wish is not None:
+            subject = np.flatnonzero(subject_of(splats, wish, up, hidden))
         return _built(splats, subject[~state.deleted[subject]], up, body.kind, body.resolution)
 
     def apply(result: tuple[Vector, tuple[Body, ...]]) -> None:

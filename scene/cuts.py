@@ -17,7 +17,7 @@ _HALO = 6
 """In voxels: how far from the solid surface an object's fur may reach."""
 _FEWEST_VOXELS = 4
 _COLOUR_LEVELS = 8
-_RARE_COLOUR = 0.004
+_RARE_COLOUR = 0.002
 """A colour that has a smaller share of the object than this is taken for the support's."""
 
 
@@ -69,7 +69,8 @@ def cut_out(
     if supports and gaps.min() > 3 * voxels.size:
         return None
     # A plain toy can have far fewer splats for its area than the desk under it.
-    voxels = voxels._replace(size=voxels.size * sparseness(points / voxels.size, gaps))
+    coarser = sparseness(points / voxels.size, voxels.counts[free], gaps)
+    voxels = voxels._replace(size=voxels.size * coarser)
     anchored = clearance[free] < 2.5 * voxels.size
     if fitted:
         anchored |= voxels.at_edge(points)
@@ -111,24 +112,30 @@ def splats_of(splats: Splats, cut: Cut) -> Mask:
     chosen = np.zeros(len(splats), bool)
     chosen[near] = ours & (_clearance(cut.supports[1:], positions) > 0)
     if cut.supports:
-        chosen[near] &= _above(cut.supports[0], size, splats, near, ours)
+        bare = (gaps > 2 * size)[cells] & ~ours
+        chosen[near] &= _above(cut.supports[0], size, splats, near, ours, bare)
     return chosen
 
 
-def _above(support: Slab, size: float, splats: Splats, near: Indices, ours: Mask) -> Mask:
-    """Which of the splats `near` are off the support. Where height leaves doubt, colour decides."""
+def _above(
+    support: Slab, size: float, splats: Splats, near: Indices, ours: Mask, bare: Mask
+) -> Mask:
+    """Which of the splats `near` are off the support. Where height leaves doubt, colour decides.
+
+    Those marked `ours` are at the object; those marked `bare` are far from every object.
+    """
     heights = support.plane.heights(splats.positions.take(near, axis=0))
     doubt = max(support.thickness, size)
     doubtful = np.flatnonzero(ours & (heights > -doubt) & (heights < 3 * doubt))
     of_object = ours & (heights > 1.5 * doubt) & (heights < 1.5 * doubt + 6 * size)
-    of_support = ~ours & (np.abs(heights) < doubt)
+    of_support = bare & (np.abs(heights) < doubt)
     if not of_object.any() or np.count_nonzero(of_support) < 30:
         return heights > support.thickness
     bins = _colour_bins(splats, near[doubtful])
     like_object = _colour_shares(splats, near[of_object])[bins]
     like_support = _colour_shares(splats, near[of_support])[bins] + _RARE_COLOUR
     evidence = (like_object - like_support) / (like_object + like_support)
-    heights[doubtful] += 2 * doubt * evidence**3
+    heights[doubtful] += 2 * doubt * evidence * np.abs(evidence)
     middle, high = np.quantile(heights[of_support], [0.5, 0.84])
     return heights > min(middle + 2.5 * (high - middle), doubt)
 

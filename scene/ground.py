@@ -48,7 +48,7 @@ def closer_look(scene: Survey) -> Survey:
         voxels = scene.voxels
         if voxels.stride * np.sum(voxels.counts**2) <= _BLURRED_VOXEL_SPLATS * voxels.counts.sum():
             break
-        window = Sphere(most_crowded(voxels, voxels.counts * 1.0), voxels.window.radius / 2.5)
+        window = Sphere(most_crowded(voxels, voxels.counts), voxels.window.radius / 2.5)
         closer = _survey_of(scene.positions, window, scene.up)
         if not (closer.ground and closer.ground.plane.normal @ scene.up > UPRIGHT):
             break

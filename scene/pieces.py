@@ -22,11 +22,14 @@ _NARROWEST_NECK = 3
 """In links, for a mound whose area is one; it grows with the mound's width."""
 
 
-def sparseness(points: Doubles, gaps_to_seed: Doubles) -> float:
+def sparseness(points: Doubles, counts: Indices, gaps_to_seed: Doubles) -> float:
     """From 1 to 3: how much longer links must be to hold the surface round the seed together."""
     if len(points) <= _NEIGHBOURHOOD:
         return 1
-    near = points[np.argpartition(gaps_to_seed, _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]]
+    nearest = np.argpartition(gaps_to_seed, _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]
+    if counts[nearest].mean() > 4:
+        return 1  # Full voxels leave no holes: what is sparse here is floaters.
+    near = points[nearest]
     to_sixth_nearest = np.sort(distances(near[:, None], near))[:, 6]
     return float(np.clip(np.median(to_sixth_nearest) / 1.45, 1, 3))
 
@@ -46,7 +49,7 @@ def object_around(points: Doubles, seed: int, anchored: Mask) -> Mask:
     piece = labels[seed]
     while floating[piece]:
         hosts = np.flatnonzero((areas >= _HOST_RATIO * areas[piece])[labels])
-        gaps = _gaps(points[labels == piece], points[hosts], reaches[piece])
+        gaps = _gaps(points[labels == piece], points[hosts], float(reaches[piece]))
         if not np.isfinite(gaps).any():
             break
         piece = labels[hosts[gaps.argmin()]]
@@ -101,8 +104,8 @@ def _without_skirt(points: Doubles, heights: Doubles, mound: Mask, seed: int) ->
     """Low growth round a bush climbs to the same summit; only what is under the bush stays."""
     crown = mound & (heights >= min(0.45 * heights[mound].max(), heights[seed]))
     low = np.flatnonzero(mound & ~crown)
-    up = np.linalg.lstsq(points - points[seed], heights - heights[seed])[0]
-    plan = points - np.outer(heights, up)
+    up: Doubles = np.linalg.lstsq(points - points[seed], heights - heights[seed])[0].astype(float)
+    plan = points - heights[:, None] * up
     crown[low] = np.isfinite(_gaps(plan[crown], plan[low], _LINK))
     return crown
 

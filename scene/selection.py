@@ -63,8 +63,9 @@ def splats_in_region(
     patch = Patch(*_grid_over(region))
     among = candidates(splats, camera, patch, binding, pose, hidden)
     pixels, depths = camera.project(among.centres)
-    within = ((pixels >= 0) & (pixels < (camera.width, camera.height))).all(axis=1)
-    within[within] = region[*pixels[within].astype(int).T[::-1]]
+    x, y = pixels.T
+    within = (x >= 0) & (y >= 0) & (x < camera.width) & (y < camera.height)
+    within[within] = region[y[within].astype(int), x[within].astype(int)]
     indices, pixels, depths = among.indices[within], pixels[within], depths[within]
     if not through:
         surface, surface_depths = trace(splats, camera, patch, among, binding, pose)

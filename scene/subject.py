@@ -53,7 +53,7 @@ def object_at(splats: Splats, splat: int, up: ArrayLike, *, hidden: Mask | None 
 def _centre_of_attention(scene: Survey) -> Doubles:
     """Where the capture spent most of its splats, away from flat surfaces."""
     voxels = scene.voxels
-    weights = voxels.counts - 0.999  # A voxel with one splat is likely a floater.
+    weights = voxels.counts - np.float64(0.999)  # A voxel with one splat is likely a floater.
     for plane in scene.planes:
         weights[np.abs(plane.heights(voxels.points)) < 2 * voxels.size] *= 0.02
     if scene.ground:
@@ -147,7 +147,7 @@ def _could_be_floor(slab: Slab, voxels: Voxels) -> bool:
     heights = slab.plane.heights(voxels.points) / voxels.size
     area, under = np.count_nonzero(np.abs(heights) < 1), np.count_nonzero(heights < -3)
     broad = area > (voxels.window.radius / voxels.size) ** 2 / 2
-    return slab.thickness < ROUGHEST * voxels.size or (broad and under < 0.3 * area)
+    return slab.thickness < ROUGHEST * voxels.size or bool(broad and under < 0.3 * area)
 
 
 def _is_carried(cut: Cut) -> bool:
@@ -156,7 +156,7 @@ def _is_carried(cut: Cut) -> bool:
     area, feet = len(cut.points), cut.feet
     only_a_bump = thickness >= ROUGHEST * cut.voxels.size and len(feet) > 0.7 * area
     large = np.count_nonzero(plane.holds(cut.voxels)) > area >= _SMALLEST_LOAD
-    return large and not only_a_bump and plane.surrounds(cut.voxels, feet)
+    return bool(large and not only_a_bump) and plane.surrounds(cut.voxels, feet)
 
 
 def _off_walls(cut: Cut, walls: list[Plane], seed: Doubles) -> Cut | None:

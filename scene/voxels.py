@@ -36,7 +36,7 @@ class Voxels(NamedTuple):
         return distances(points, self.window.centre) > self.window.radius - 2 * self.size
 
 
-def most_crowded(voxels: Voxels, weights: Doubles) -> Doubles:
+def most_crowded(voxels: Voxels, weights: Doubles | Indices) -> Doubles:
     """The place round which the voxels' weights gather, with a leaning to the window's middle."""
     drawn = np.searchsorted(np.cumsum(weights), (np.arange(400) + 0.5) / 400 * weights.sum())
     points = voxels.samples[drawn].astype(np.float64)

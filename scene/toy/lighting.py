@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...splats.arrays import Doubles, Floats
 from ...splats.sh import SH_C0, sh_basis
@@ -110,5 +111,5 @@ def _lobe(axes: Floats, legendre_weights: Doubles) -> Floats:
     return sh_basis(-axes, 3) * np.repeat(weights, orders, axis=1)
 
 
-def _dot(first: Floats, second: Floats) -> Floats:
-    return np.einsum("in,in->n", first, second)
+def _dot(first: ArrayLike, second: ArrayLike) -> Floats:
+    return np.einsum("in,in->n", np.asarray(first), np.asarray(second))

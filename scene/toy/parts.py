@@ -40,7 +40,7 @@ def coat(part: Part, discs: Discs, solids: list[Part]) -> Coat:
     """Paints the discs that no other solid buries, and a margin that keeps the joins closed."""
     keep = np.ones(len(discs.positions), bool)
     for other in solids:
-        apart = math.dist(np.asarray(part.shape.centre), np.asarray(other.shape.centre))
+        apart = math.dist(part.shape.centre, other.shape.centre)
         if other is not part and apart < max(part.shape.radii) + max(other.shape.radii):
             keep &= ~other.shape.buries(discs.positions, part.spacing)
     positions, normals, unit_points = (column[keep] for column in discs)

@@ -30,7 +30,7 @@ class Blob:
     """A sphere, moulded in the order of these fields."""
 
     radii: Vector
-    centre: ArrayLike
+    centre: Vector | Doubles
     taper: float = 0
     """How much wider the top is than the middle; negative for a pear."""
     mould: Callable[[Doubles], Doubles] | None = None

@@ -176,7 +176,6 @@ def add_random_object(builder, name, x):
 
 @pytest.mark.soak
 def test_clicks_on_random_scenes():
-    scores = []
     for seed in range(1000, 1060):
         builder = Builder(seed, noise=0.001 * (seed % 4))
         random = builder.random
@@ -188,7 +187,4 @@ def test_clicks_on_random_scenes():
         scene = builder.build(random.uniform(0, 35), 10 ** random.uniform(-2, 2))
         for name in ("left", "right"):
             chosen = object_at(scene.splats, scene.splat_of(name, random.uniform(0.2, 1)), UP)
-            scores.append(min(scene.scores(chosen, name)))
-    passed = np.array(scores) >= 0.95
-    print(f"{passed.sum()} of {len(passed)} clicks reach 95%; the worst has {min(scores):.3f}")
-    assert passed.mean() >= 0.95
+            assert_selects(scene, chosen, name)

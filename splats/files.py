@@ -59,7 +59,10 @@ def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
 
 def read_json(path: PathLike) -> Any:
     try:
-        return json.loads(Path(path).read_bytes())
+        content = Path(path).read_bytes()
+        if not content:
+            raise JellysplatError(f"{path}: the file is empty")
+        return json.loads(content)
     except OSError as error:
         raise JellysplatError(f"{path}: cannot read: {error.strerror}") from error
     except (ValueError, RecursionError) as error:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Floats, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
 from ..threads import thread_count
@@ -17,6 +17,8 @@ from .reading import Progress, Reading
 
 MAX_SPLATS = 100_000_000
 BLOCK_ROWS = 16384
+KERNEL_FROM_ROWS = 600_000
+"""Fewer splats are decoded by NumPy in less time than Numba takes to start."""
 SMALLEST_SQUARED_NORM = 1e-30
 """A quaternion shorter than this counts as zero."""
 
@@ -105,7 +107,7 @@ def fill(
         progress(rows.stop / len(splats))
     if usable.all():
         return Reading(splats)
-    return Reading(_compact(splats, usable), dropped=len(splats) - np.count_nonzero(usable))
+    return Reading(_compact(splats, usable), dropped=int(np.count_nonzero(~usable)))
 
 
 def validate(block: Splats) -> Mask:
@@ -116,25 +118,26 @@ def validate(block: Splats) -> Mask:
     norms = np.sqrt(squared_norms)
     for component in (w, x, y, z):
         component /= norms
-    for array in (block.positions, block.scales, block.opacities, block.sh):
+    return usable & finite_rows(block.positions, block.scales, block.opacities, block.sh)
+
+
+def finite_rows(*arrays: Floats) -> Mask:
+    rows = np.ones(len(arrays[0]), np.bool_)
+    for array in arrays:
         finite = np.isfinite(array)
-        if not finite.all():
-            usable &= finite.reshape(len(block), -1).all(axis=1)
-    return usable
-
-
-def arrays_of(splats: Splats) -> list[np.ndarray[Any, Any]]:
-    fields = [splats.positions, splats.scales, splats.wxyz, splats.opacities, splats.sh]
-    return [*fields, *splats.extras.values()]
+        if not finite.all():  # Much faster than the test row by row, and nearly always enough.
+            rows &= finite.reshape(len(rows), -1).all(axis=1)
+    return rows
 
 
 def _compact(splats: Splats, keep: Mask) -> Splats:
     """Close the gaps in place: a copy would double the memory for the sake of one bad row."""
+    fields = [splats.positions, splats.scales, splats.wxyz, splats.opacities, splats.sh]
     end = 0
     for rows in row_blocks(len(splats)):
         count = int(np.count_nonzero(keep[rows]))
         if end + count < rows.stop:
-            for array in arrays_of(splats):
+            for array in (*fields, *splats.extras.values()):
                 array[end : end + count] = array[rows].compress(keep[rows], axis=0)
         end += count
     return splats.subset(slice(end))

@@ -1,5 +1,6 @@
 """Reads and writes MSPL: a plain header, then one gzip stream of quantised records."""
 
+import io
 import struct
 from dataclasses import replace
 from functools import partial
@@ -8,11 +9,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..arrays import Bytes, Doubles, Mask
+from ..arrays import Bytes, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
-from .blocks import BLOCK_ROWS, allocate, check_count, check_length, fill, validate
-from .origins import choose_origin, sample
+from .blocks import allocate, check_count, check_length, fill, validate
+from .origins import choose_origin
 from .packing import BYTE_VALUES, Records, look_up, set_columns, table, unpack_rgba
 from .reading import Progress, Reading, check_degree, check_fractional_bits
 from .streams import check_gzip_size, gunzip, read_rows, read_tail, write_gzip
@@ -50,21 +51,18 @@ def read(path: Path, progress: Progress) -> Reading:
         record = _record_type(degree)
         check_gzip_size(file, count * record.itemsize)
         with gunzip(file) as stream:
-
-            def fetch(rows: slice) -> Records:
-                return read_rows(stream, rows.stop - rows.start, record.itemsize).view(record)[:, 0]
-
-            origin = _origin(fetch(slice(0, min(count, BLOCK_ROWS))), bits)
+            first = _next_records(stream, record, slice(0, min(count, 1000)))
+        splats = replace(allocate(count, degree), origin=choose_origin(first["position"] / 2**bits))
         file.seek(_HEADER.size)
         with gunzip(file) as stream:
-            splats = replace(allocate(count, degree), origin=origin)
+            fetch = partial(_next_records, stream, record)
             reading = fill(splats, fetch, partial(_decode, step=2.0**-bits), progress)
             read_tail(stream)
     return reading.stored_at_degree(degree)
 
 
-def _origin(first_records: Records, bits: int) -> Doubles:
-    return choose_origin(sample(first_records)["position"] * 2.0**-bits)
+def _next_records(stream: io.BufferedIOBase, record: np.dtype[np.void], rows: slice) -> Records:
+    return read_rows(stream, rows.stop - rows.start, record.itemsize).view(record)[:, 0]
 
 
 def _decode(records: Records, out: Splats, step: float) -> Mask:

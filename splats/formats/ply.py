@@ -11,14 +11,11 @@ from ..errors import JellysplatError
 from ..splats import Splats
 from . import compressed_ply
 from . import ply_columns as columns
-from .blocks import allocate, check_count, fill, validate
+from .blocks import KERNEL_FROM_ROWS, allocate, check_count, fill, validate
 from .origins import choose_origin, sample
 from .packing import Records, sigmoid
 from .ply_container import PlyFile
 from .reading import Progress, Reading
-
-KERNEL_FROM_BYTES = 128 << 20
-"""Smaller files are decoded by NumPy in less time than Numba takes to start."""
 
 _EXPORT_ADVICE = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
 
@@ -89,7 +86,7 @@ class _Decoder:
         self._columns = np.array([stored.index(name) for name in self.names], np.int64)
         self._all_floats = np.dtype([(name, np.float32) for name in stored])
         self._decode_matrix: Callable[[Floats, Indices, Splats], Mask] = decode_with_numpy
-        if records.nbytes >= KERNEL_FROM_BYTES:
+        if len(records) >= KERNEL_FROM_ROWS:
             from .ply_kernel import decode_with_kernel
 
             self._decode_matrix = decode_with_kernel

@@ -49,6 +49,8 @@ class _Tables(NamedTuple):
     """(256,)"""
     palette: Floats | None
     """(entries, terms, 3), with room left for the base colour."""
+    all_finite: bool
+    """If so, every splat is usable and none needs checking."""
 
 
 def read_loose(path: Path, progress: Progress, ranges: list[slice] | None = None) -> Reading:
@@ -212,10 +214,12 @@ def _tables(meta: Any, version: int, positions: Floats, palette: Floats | None) 
     scales = np.exp(_byte_values(meta["scales"], 3))
     if meta.get("model") == "2dgs":
         scales[2] = 0
-    return _Tables(version, positions, table(scales), table(sh0[:3]), table(opacities), palette)
+    arrays = positions, table(scales), table(sh0[:3]), table(opacities), palette
+    all_finite = all(array is None or np.isfinite(array).all() for array in arrays)
+    return _Tables(version, *arrays, all_finite)
 
 
-def _decode(pixels: dict[str, Bytes], out: Splats, tables: _Tables) -> Mask:
+def _decode(pixels: dict[str, Bytes], out: Splats, tables: _Tables) -> Mask | None:
     """`pixels` holds four rows, R, G, B and A, of each image."""
     if tables.palette is not None:
         labels = pixels["labels"].T.view("<u4")[:, 0] & (
@@ -235,7 +239,7 @@ def _decode(pixels: dict[str, Bytes], out: Splats, tables: _Tables) -> Mask:
         set_columns(out.wxyz, _exponential_map(quats[:3]))
     else:
         set_columns(out.wxyz, unpack_smallest_three(_COMPONENTS.take(quats[:3]), quats[3] & 3))
-    return validate(out)
+    return None if tables.all_finite else validate(out)
 
 
 def _exponential_map(codes: Bytes) -> Floats:

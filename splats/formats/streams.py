@@ -34,7 +34,7 @@ def gunzip(file: BinaryIO) -> Iterator[igzip.IGzipFile]:
             yield stream
     except EOFError as error:
         raise JellysplatError("truncated: the compressed data ends early") from error
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:  # pyright: ignore
         raise JellysplatError(f"the compressed data is damaged: {error}") from error
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Bytes, Floats
 from ..errors import JellysplatError
 from ..sh import SH_C0
 from ..splats import Splats
-from .blocks import Result, row_blocks, threaded_map
+from .blocks import SMALLEST_SQUARED_NORM, Result, row_blocks, threaded_map
 from .origins import sample
 
 Losses = set[str]
@@ -22,16 +22,23 @@ _MOST_BITS = 24
 
 
 def encoded_blocks(splats: Splats, encode: Callable[[Splats], Result]) -> Iterator[Result]:
-    """`encode` of each block, in order, computed on all cores."""
+    """`encode` of each block, in order, computed on all cores. Only sound blocks reach it."""
 
     def check_and_encode(rows: slice) -> Result:
         block = splats.subset(rows)
         for name in ("positions", "scales", "wxyz", "opacities", "sh"):
-            if not np.isfinite(getattr(block, name)).all():
-                raise JellysplatError(f"the scene has a NaN or an infinite value in its {name}")
+            _check_finite(getattr(block, name), name)
+        w, x, y, z = block.wxyz.T
+        if not (w * w + x * x + y * y + z * z > SMALLEST_SQUARED_NORM).all():
+            raise JellysplatError("the scene has a rotation of zero")
         return encode(block)
 
     return threaded_map(check_and_encode, row_blocks(len(splats)))
+
+
+def _check_finite(values: ArrayLike, name: str) -> None:
+    if not np.isfinite(values).all():
+        raise JellysplatError(f"the scene has a NaN or an infinite value in its {name}")
 
 
 def file_positions(block: Splats) -> NDArray[Any]:
@@ -42,10 +49,7 @@ def file_positions(block: Splats) -> NDArray[Any]:
 def unit_quaternions(block: Splats) -> Floats:
     """(4, n) w, x, y, z"""
     columns = block.wxyz.T.copy()
-    norms = np.sqrt((columns * columns).sum(axis=0))
-    if not norms.all():
-        raise JellysplatError("the scene has a rotation of zero")
-    return columns / norms
+    return columns / np.sqrt((columns * columns).sum(axis=0))
 
 
 def quantise(
@@ -84,10 +88,12 @@ def typical_size(splats: Splats) -> float:
 
 def fractional_bits(splats: Splats, word_bits: int, losses: Losses) -> int:
     """The usual 12 for fixed-point positions; more for a tiny scene, fewer for a wide one."""
-    reaches = encoded_blocks(splats, lambda block: float(np.abs(file_positions(block)).max()))
-    reach, size = max(reaches), typical_size(splats)
+    blocks = (splats.subset(rows) for rows in row_blocks(len(splats)))
+    reach = max(float(np.abs(file_positions(block)).max()) for block in blocks)
+    _check_finite(reach, "positions")
+    size = typical_size(splats)
     fitting = [bits for bits in range(_MOST_BITS + 1) if reach * 2**bits < 2 ** (word_bits - 1) - 1]
-    wanted = max(_USUAL_BITS, math.ceil(math.log2(2 / size)) if size > 0 else 0)
+    wanted = max(_USUAL_BITS, math.ceil(math.log2(2 / size)) if 0 < size < 1 else 0)
     if not fitting or (fitting[-1] < _USUAL_BITS and 2.0 ** -fitting[-1] > size):
         raise JellysplatError(
             f"coordinates up to {reach:.7g} are out of range: {word_bits} bits cannot place "

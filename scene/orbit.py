@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -71,12 +72,13 @@ class Orbit:
         numbers = (*self.target, *self.up, self.distance, self.yaw, self.pitch, self.roll)
         if not (all(map(math.isfinite, numbers)) and self.distance > 0 and 0 < self.fov < 180):
             raise JellysplatError("a view needs finite numbers, a distance and a fov under 180")
+        object.__setattr__(self, "target", tuple(self.target))
+        object.__setattr__(self, "up", tuple(self.up))
 
     @property
     def rotation(self) -> Doubles:
         """(3, 3); its columns are the camera's right, down and forward axes."""
-        turn = _about(1, -self.yaw) @ _about(0, -self.pitch) @ _about(2, self.roll)
-        return _level_axes(self.up) @ turn
+        return _level_axes(self.up) @ _turn(self.yaw, self.pitch, self.roll)
 
     @property
     def position(self) -> Doubles:
@@ -166,6 +168,7 @@ def _yaw_of(level_forward: Doubles) -> float:
     return math.degrees(math.atan2(-level_forward[0], level_forward[2]))
 
 
+@lru_cache(maxsize=8)
 def _level_axes(up: Vector) -> Doubles:
     """The camera's axes at zero yaw and pitch: facing +Z, or +Y where Z is up or down."""
     down = -np.array(up, np.float64)
@@ -174,7 +177,10 @@ def _level_axes(up: Vector) -> Doubles:
     return np.stack([right, down, np.cross(right, down)], axis=1)
 
 
-def _about(axis: int, degrees: float) -> Doubles:
-    """The right-handed rotation about a coordinate axis."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return np.roll([[1, 0, 0], [0, cos, -sin], [0, sin, cos]], (axis, axis), axis=(0, 1))
+def _turn(yaw: float, pitch: float, roll: float) -> Doubles:
+    """From the level camera's axes to the turned one's."""
+    (cy, sy), (cp, sp), (cr, sr) = (
+        (math.cos(angle), math.sin(angle)) for angle in map(math.radians, (yaw, pitch, roll))
+    )
+    unrolled = np.array([[cy, sy * sp, -sy * cp], [0, cp, sp], [sy, -cy * sp, cy * cp]])
+    return unrolled @ np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])

@@ -117,6 +117,17 @@ def test_render_obeys_its_options(capture, cli, cli_error):
     assert "already exists" in cli_error("render", capture, "-o", "a.png")
 
 
+@pytest.mark.parametrize(("scale", "shift"), [(1e-3, 0), (1e3, 0), (1, 5e6)])
+def test_the_demo_looks_the_same_in_any_units_and_place(capture, cli, scale, shift):
+    splats = load(capture)
+    sized = {name: getattr(splats, name) * scale for name in ("positions", "scales")}
+    save(replace(splats, origin=np.full(3, shift), **sized), "other.ply")
+    for name in ("capture", "other"):
+        cli("record", f"{name}.ply", "-o", name, "--frames", "25:26", "--cage", "box", *SMALL)
+    difference = read("other/frame_00025.png").astype(int) - read("capture/frame_00025.png")
+    assert np.abs(difference).mean() < 1
+
+
 def test_a_scene_on_its_side_gets_a_hint(capture, cli):
     splats = load(capture)
     turned = {name: getattr(splats, name)[:, [0, 2, 1]] for name in ("positions", "scales")}

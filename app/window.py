@@ -43,9 +43,10 @@ def _loop(window: DesktopWindow, viewer: Viewer) -> None:
             window.wait(PROGRESS_INTERVAL)
             continue
         viewer.frame(window.scale)
+        window.show_cursor(viewer.cursor)
         if window.title != documents.title:
             window.title = documents.title
-        if not documents.may_close:
+        if not (documents.may_close or documents.failure):
             window.wait(viewer.patience())
 
 

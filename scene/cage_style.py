@@ -17,7 +17,7 @@ HANDLE_OUTLINE_COLOUR = (0.25, 0.16, 0.0, 0.85)
 LINE_WIDTH = 1.2
 HANDLE_OUTLINE_WIDTH = 1.5
 BOX_HANDLE_RADIUS, FITTED_HANDLE_RADIUS = 7, 3.5
-BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.2
+BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.14
 """A fitted cage has thousands of lines, which would drown the subject."""
 HANDLE_FACING = 0.8
 """A handle shows where `CageView.facing` is at least this."""

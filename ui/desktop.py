@@ -55,6 +55,8 @@ class DesktopWindow(Window):
         self.on_close: Callable[[], object] = lambda: None
         self._roused = self._destroyed = False
         self._life = threading.Lock()
+        self._cursor_shape = glfw.ARROW_CURSOR
+        self._cursors: dict[int, Any] = {}
         super().__init__(**options)
         glfw.set_window_refresh_callback(self._window, self.wake)
         glfw.set_framebuffer_size_callback(self._window, self.wake)
@@ -84,6 +86,13 @@ class DesktopWindow(Window):
 
     def write_clipboard(self, text: str) -> None:
         glfw.set_clipboard_string(self._window, text)
+
+    def show_cursor(self, shape: int) -> None:
+        if shape != self._cursor_shape:
+            if shape not in self._cursors:
+                self._cursors[shape] = glfw.create_standard_cursor(shape)
+            glfw.set_cursor(self._window, self._cursors[shape])
+            self._cursor_shape = shape
 
     def wake(self, *_: object) -> None:
         """End `wait`. Any thread may call it, even after `destroy`."""
@@ -144,6 +153,8 @@ class DesktopWindow(Window):
 
     def glfw_window_close(self, window: Any) -> None:
         self.is_closing = False
+        if self.minimised:  # There may be a question to answer.
+            glfw.restore_window(window)
         self.on_close()
         self.wake()
 

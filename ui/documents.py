@@ -57,14 +57,7 @@ class Documents:
         return next(path for path in paths if not os.path.lexists(path))
 
     def start_with(self, opener: Opener) -> None:
-        def fatal(progress: Progress) -> Scene:
-            try:
-                return opener(progress)
-            except JellysplatError as error:
-                self.failure = error
-                raise
-
-        self._load("Opening", fatal)
+        self._load("Opening", opener, at_start=True)
 
     def browse(self) -> None:
         suffixes = (*READABLE_SUFFIXES, PROJECT_SUFFIX)
@@ -122,7 +115,7 @@ class Documents:
 
         if self._session.exporting.busy:
             answers = {"Stop and quit": lambda: self._after_asking_to_save(leave)}
-            text = "Quitting now stops it, and leaves no file."
+            text = "Quitting now cancels it."
             self._session.dialogs.show(Question("An export is running", text, answers))
         else:
             self._after_asking_to_save(leave)
@@ -142,17 +135,23 @@ class Documents:
         self._session.scene.cameras = tuple(load_cameras(path))
         self._session.navigator.jump_to_camera(0)
 
-    def _load(self, label: str, opener: Opener) -> None:
+    def _load(self, label: str, opener: Opener, *, at_start: bool = False) -> None:
         session = self._session
 
-        def load(progress: Progress) -> tuple[Scene, Feeder]:
-            scene = opener(progress)
+        def load(progress: Progress) -> tuple[Scene, Feeder] | JellysplatError:
+            try:
+                scene = opener(progress)
+            except JellysplatError as error:
+                return error
             progress(1)
             feeder = session.new_feeder(scene)
             progress(1)
             return scene, feeder
 
-        def loaded(result: tuple[Scene, Feeder]) -> None:
+        def loaded(result: tuple[Scene, Feeder] | JellysplatError) -> None:
+            if isinstance(result, JellysplatError):
+                self.failure = result if at_start else None
+                raise result
             # Saving may change the very project that was read, so it is read again after that.
             again = partial(self._load, label, opener) if result[0].project_path else None
             self._after_asking_to_save(lambda: self._show(*result), again)

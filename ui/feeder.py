@@ -32,7 +32,7 @@ class Feeder:
 
     def __init__(self, renderer: "Renderer", first: Shot, wake: Callable[[], None]) -> None:
         self.renderer = renderer
-        self.requested = first
+        self.first = self.requested = first
         self.busy_since: float | None = None
         """When the worker began the frame that it is on, by `time.monotonic`."""
         self._wake = wake

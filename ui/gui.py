@@ -11,6 +11,7 @@ from moderngl_window.integrations.imgui import ModernGLRenderer
 from .fonts import fonts
 from .input import Input, map_keys
 from .theme import apply_theme
+from .tooltips import tips
 
 
 class Gui:
@@ -37,6 +38,7 @@ class Gui:
         self.io.display_fb_scale = (scale, scale)
         self.io.delta_time = max(seconds, 1e-6)
         self.input.feed(self.io)
+        tips.new_frame()
         imgui.new_frame()
 
     def draw(self) -> bool:

@@ -110,7 +110,7 @@ class Input:
     @property
     def chord(self) -> str | None:
         """The key that went down with its modifiers, such as "Ctrl+Shift+Z"."""
-        if self.key not in _KEY_NAMES:
+        if self.key not in _KEY_NAMES or self.alt:
             return None
         return "Ctrl+" * self.ctrl + "Shift+" * self.shift + _KEY_NAMES[self.key]
 
@@ -121,7 +121,7 @@ class Input:
         """The pointer has left the window."""
         self.events.append(Move(*NOWHERE))
 
-    def release_all(self, io: Any) -> None:
+    def drain(self, io: Any) -> None:
         """Work through the queue with nobody listening, so that no key stays down."""
         while self.events:
             self._take(io)
@@ -161,7 +161,9 @@ class Input:
             case Key(code, place, down):
                 io.keys_down[code] = down
                 self.key = code if down else None
-                (self.held.add if down else self.held.discard)(place)
+                # The S of Ctrl+S must not fly backwards if Ctrl is let go first.
+                in_shortcut = self.ctrl and place < glfw.KEY_LEFT_SHIFT
+                (self.held.add if down and not in_shortcut else self.held.discard)(place)
         return False
 
     def _count_clicks(self, when: float) -> None:

@@ -61,10 +61,9 @@ class Navigator:
 
     def fly(self, keys: Input, seconds: float, *, allowed: bool) -> None:
         steps = [(ahead in keys.held) - (back in keys.held) for ahead, back in _FLYING_KEYS]
-        was_flying, self.flying = self.flying, allowed and any(steps) and not keys.ctrl
+        self.flying = allowed and any(steps) and not keys.ctrl
         if self.flying:
-            # The time before a key went down may have been spent asleep.
-            reach = FLYING_SPEED * (seconds if was_flying else 1 / 60) * (3 if keys.shift else 1)
+            reach = FLYING_SPEED * seconds * (3 if keys.shift else 1)
             self.steer(self.scene.view.flown(*(step * reach for step in steps)))
 
     def glide(self, seconds: float) -> None:

@@ -37,7 +37,7 @@ class Picture:
         """Whether the newest request is on the screen, at full size."""
         if self.feeder is None:
             return True
-        return self.shown is self.feeder.requested and self.feeder.requested.scale == 1
+        return self.shown is self.feeder.requested and not self._is_draft(self.feeder.requested)
 
     @property
     def awaits_worker(self) -> bool:
@@ -104,5 +104,10 @@ class Picture:
         if moved or self.pixels != last.pixels:
             self._moved_at = now
         moving = now - self._moved_at < STILL_AFTER
-        if moment != last.moment or self.pixels != last.pixels or not (moving or last.scale == 1):
+        changed = moment != last.moment or self.pixels != last.pixels
+        if changed or (self._is_draft(last) and not moving):
             feeder.request(Shot(moment, self.pixels, self.pace.scale if moving else 1))
+
+    def _is_draft(self, shot: Shot) -> bool:
+        """A reduced picture, or a renderer's first, which tells nothing of its speed."""
+        return shot.scale < 1 or (self.feeder is not None and shot is self.feeder.first)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..scene import Body, Scene, jobs
 from ..scene.jobs import Job
-from ..splats import JellysplatError, Splats
+from ..splats import Binding, Camera, JellysplatError, Pose, Splats
 from ..splats.errors import notices
 from .dialogs.dialog import Dialogs
 from .feeder import Feeder
@@ -21,7 +21,8 @@ from .toasts import Toasts
 
 class Session:
     def __init__(self, context: moderngl.Context, wake: Callable[[], None], backend: str) -> None:
-        self.scene = Scene(_no_splats())
+        self.scene = Scene(_dots(0))
+        """Empty until the first capture has loaded."""
         self.navigator = Navigator(self.scene)
         self.picture = Picture(context, wake)
         self.toasts = Toasts(wake)
@@ -151,22 +152,30 @@ class Session:
         self.switching.abandon()
         self.switching.add(lambda _: job)
 
-    def _compiling_picks(self) -> Job[Any] | None:
-        moment = self.scene.moment
-
-        def ready(_: object) -> None:
+    def _compiling_picks(self) -> Job[None] | None:
+        def ready(_: None) -> None:
             self.can_pick = True
 
-        if self.can_pick:
-            return None
-        return Job("Getting ready", lambda: moment.pick(moment.view.camera(8, 8), 4, 4), ready)
+        return None if self.can_pick else Job("Getting ready", _pick_once, ready)
 
     def _say_cancelled(self, task: Task) -> None:
-        self.toasts.info(f"{task.label}: cancelled, and nothing was changed")
+        self.toasts.info(f"{task.label}: cancelled")
 
 
-def _no_splats() -> Splats:
-    """What the window holds until the first capture has loaded."""
-    shapes = ((0, 3), (0, 3), (0, 4), (0,), (0, 1, 3))
-    positions, scales, wxyz, opacities, sh = (np.zeros(shape, np.float32) for shape in shapes)
-    return Splats(positions, scales, wxyz, opacities, sh)
+def _dots(count: int) -> Splats:
+    ones = (np.ones((count, *shape), np.float32) for shape in ((3,), (3,), (4,), (), (1, 3)))
+    positions, scales, wxyz, opacities, sh = ones
+    return Splats(positions, scales, wxyz / 2, opacities, sh)
+
+
+def _pick_once() -> None:
+    """On a posed splat, which takes every kernel that a pick can need."""
+    from ..scene.picking import pick
+
+    corners = np.eye(4, 3, dtype=np.float32)
+    binding = Binding(
+        np.arange(4, dtype=np.int32)[None], np.zeros(1, np.int32), np.eye(1, 4, dtype=np.float32), 4
+    )
+    pose = Pose.from_gradients(corners, corners, np.tile(np.eye(3), (4, 1, 1)))
+    camera = Camera.look_at((0, 0, -5), (0, 0, 0), size=(8, 8))
+    pick(_dots(1), camera, 4, 4, binding=binding, pose=pose)

@@ -5,6 +5,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import glfw
+import imgui
+
+from ..physics import STEP
 from ..splats.errors import notices
 from . import theme
 from .cage_overlay import CageLines, ScreenCages
@@ -16,9 +20,10 @@ from .hud import Hud
 from .input import Input
 from .pace import FRAME_BUDGET
 from .session import Session
+from .tooltips import tips
 
 LONGEST_STEP = 0.1
-"""Seconds: the time before a frame may have been spent asleep."""
+"""Seconds; a longer hitch is cut short."""
 SETTLING_FRAMES = 2
 """imgui sizes a window by what the frame before put in it."""
 PROGRESS_INTERVAL = 0.1
@@ -59,7 +64,7 @@ class Viewer:
     def rest(self) -> None:
         """In place of `frame` while minimised: time stands still, and background work goes on."""
         self.desk.pointer.cancel()
-        self.keys.release_all(self.gui.io)
+        self.keys.drain(self.gui.io)
         self.session.collect()
 
     def patience(self) -> float:
@@ -73,7 +78,14 @@ class Viewer:
         if any(lane.busy for lane in session.lanes):
             return PROGRESS_INTERVAL
         expiry = min((toast.expires for toast in session.toasts.showing()), default=math.inf)
-        return expiry - time.monotonic()
+        return min(expiry, tips.due) - time.monotonic()
+
+    @property
+    def cursor(self) -> int:
+        """The GLFW cursor that suits what is under the pointer."""
+        if imgui.get_mouse_cursor() == imgui.MOUSE_CURSOR_TEXT_INPUT:
+            return glfw.IBEAM_CURSOR
+        return self.desk.pointer.cursor
 
     def close(self) -> None:
         notices.removeHandler(self.session.toasts)
@@ -85,7 +97,8 @@ class Viewer:
         seconds, self._last_frame = now - self._last_frame, now
         self._unsettled = max(self._unsettled - 1, 0)
         self.gui.begin(self.window.buffer_size, scale, seconds)
-        return min(seconds, LONGEST_STEP)
+        # If nothing moved, the time since the last frame was spent asleep.
+        return min(seconds, LONGEST_STEP if self.session.in_motion else STEP)
 
     def _on_screen(self, viewport: Viewport) -> ScreenCages | None:
         shown, screen = self.session.picture.shown, self.screen
@@ -107,7 +120,7 @@ class Viewer:
             return
         self.session.picture.blit()
         if pointer.shows_cage and screen.cages.bodies:
-            self._lines.draw(screen, pointer.place)
+            self._lines.draw(screen, pointer.resting_place)
         pointer.draw(self.keys, screen)
 
     def _present(self) -> None:

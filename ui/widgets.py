@@ -11,6 +11,7 @@ from . import theme
 from .fonts import fonts
 from .input import Point
 from .theme import GAP, Colour, packed
+from .tooltips import tips
 
 Value = TypeVar("Value")
 Look = tuple[Colour, Colour, Colour]
@@ -90,7 +91,7 @@ def button(
 
 def tooltip(text: str) -> None:
     """Explain the last control while the pointer rests on it."""
-    if text and imgui.is_item_hovered() and not imgui.is_item_active():
+    if text and imgui.is_item_hovered() and tips.is_ready(text, used=imgui.is_item_active()):
         imgui.begin_tooltip()
         imgui.push_font(fonts.text)
         wrapped(fonts.plain(text), 300)

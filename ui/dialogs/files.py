@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import imgui
 import platformdirs
-from tqdm import tqdm
 
 from .. import theme, widgets
 from ..fonts import Icon, fonts
@@ -25,7 +24,7 @@ class Entry(NamedTuple):
 
 
 def byte_size(count: float) -> str:
-    return tqdm.format_sizeof(count, "B")
+    return f"{count / 1e6:,.1f} MB"
 
 
 def list_folder(folder: Path, suffixes: Collection[str] | None) -> list[Entry]:

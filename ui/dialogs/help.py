@@ -11,7 +11,7 @@ from ..desk import Desk
 from ..fonts import Icon
 from ..input import Input
 from ..tools.catalogue import TOOLS, Hint
-from .dialog import Dialog
+from .dialog import BUTTON_WIDTH, Dialog
 
 _KEYS_WIDTH = 132
 
@@ -68,7 +68,9 @@ class Help(Dialog):
                 _draw_group(title, hints)
             imgui.next_column()
         imgui.columns(1)
-        self.closed |= widgets.button("Close", look=widgets.PRIMARY, width=104)
+        imgui.set_cursor_pos_x(imgui.get_window_content_region_max().x - BUTTON_WIDTH)
+        imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + theme.MARGIN)
+        self.closed |= widgets.button("Close", look=widgets.PRIMARY, width=BUTTON_WIDTH)
         self.closed |= keys.chord == "Enter"
 
 

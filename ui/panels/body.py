@@ -1,11 +1,14 @@
 """The Body tab: material, cage and clock."""
 
+from collections.abc import Callable
+from typing import Any
+
 import imgui
 
 from ...physics import PRESETS
 from ...scene import Body, jobs
 from ...scene.body import DAMPING_RANGE, KINDS, RESOLUTION_RANGE, STIFFNESS_RANGE
-from .. import widgets
+from .. import theme, widgets
 from ..commands import bodies, selection, view
 from ..desk import Desk
 from ..fonts import Icon
@@ -41,7 +44,8 @@ class BodyTab:
     def _draw_cage(self, desk: Desk, body: Body) -> None:
         widgets.heading(f"Cage  ·  {len(body.cage.tets):,} tetrahedra")
         if kind := widgets.choice("cage", _CAGES, body.kind, _CAGE_TIPS):
-            _refit(desk, cage=kind)
+            # A box's corners stand far out, and must come within reach.
+            _refit(desk, (lambda: view.frame(desk)) if kind == "box" else None, cage=kind)
         if body.kind == "fitted":
             value, tip = self._resolution or body.resolution, "About how many tetrahedra"
             moved = widgets.slider(
@@ -49,7 +53,7 @@ class BodyTab:
             )
             self._resolution = moved or self._resolution
             if self._resolution and imgui.is_item_deactivated():
-                _refit(desk, resolution=round(self._resolution))
+                _refit(desk, None, resolution=round(self._resolution))
             elif not (imgui.is_item_active() or desk.session.editing.busy):
                 self._resolution = None
             box, tip = desk.toolbox, "How much of the body the hand takes hold of"
@@ -60,17 +64,13 @@ class BodyTab:
         command_row(desk, bodies.unpin_all, bodies.remove)
 
 
-def _refit(desk: Desk, *, cage: str | None = None, resolution: int | None = None) -> None:
+def _refit(desk: Desk, then: Callable[[], object] | None, **changes: Any) -> None:
     session = desk.session
-    session.edit(
-        lambda: (
-            session.body and jobs.refit(desk.scene, session.body, cage=cage, resolution=resolution)
-        )
-    )
+    session.edit(lambda: session.body and jobs.refit(desk.scene, session.body, **changes), then)
 
 
 def _draw_no_body(desk: Desk) -> None:
-    if desk.session.editing.busy or not len(desk.scene.splats):
+    if desk.session.editing.busy or desk.session.loading.busy:
         widgets.note("Getting the subject ready to wobble. You can look around meanwhile.")
         return
     widgets.note("Nothing is soft yet. Select an object and make it a soft body.")
@@ -91,7 +91,10 @@ def _draw_material(desk: Desk, body: Body) -> None:
         bodies.edit_body(desk, name.title(), lambda body: setattr(body, name, value), merge)
 
     widgets.heading("Material")
-    if body.kind == "fitted" and (preset := widgets.choice("material", _MATERIALS, body.preset)):
+    if body.kind == "box":
+        imgui.align_text_to_frame_padding()
+        widgets.coloured("Each corner hangs on a spring.", theme.MUTED)
+    elif preset := widgets.choice("material", _MATERIALS, body.preset):
         change("preset", preset, merge=False)
     tip = "Stiffer is harder to pull, and wobbles faster"
     if value := widgets.slider("Stiffness", body.stiffness, STIFFNESS_RANGE, "%.0f", tip):

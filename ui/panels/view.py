@@ -27,7 +27,7 @@ _BACKGROUNDS = {
 
 def draw_view_tab(desk: Desk) -> None:
     _draw_camera(desk)
-    widgets.heading("Which way is up")
+    widgets.heading("Which way is up" + "  ·  levelled" * (desk.scene.up not in _AXIS_NAMES))
     if axis := widgets.choice("up", _AXIS_NAMES, desk.scene.up):
         desk.session.edit(lambda: jobs.stand_up(desk.scene, axis))
     command_row(desk, view.flip, view.level)

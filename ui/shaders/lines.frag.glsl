@@ -10,7 +10,7 @@ in float opacity;
 out vec4 colour;
 
 const float SPOTLIGHT_RADIUS = 110.0;
-const float SPOTLIGHT_GAIN = 3.5;
+const float SPOTLIGHT_GAIN = 4.0;
 
 void main() {
     float coverage = clamp((reach - abs(across)) * scale, 0.0, 1.0);

@@ -10,6 +10,9 @@ out vec2 place;
 out float across;
 out float opacity;
 
+// In points. Shorter lines fade, or a distant cage would turn into a blot.
+const float SHORTEST_FULL_LINE = 20.0;
+
 // A point behind the camera slides along its line until it is in front.
 vec2 on_screen(vec3 point, vec3 other) {
     float near = 0.01 * other.z;
@@ -26,7 +29,9 @@ void main() {
 
     vec2 from = on_screen(start.xyz, end.xyz);
     vec2 to = on_screen(end.xyz, start.xyz);
-    vec2 along = (to - from) / max(distance(from, to), 1e-6);
+    float span = max(distance(from, to), 1e-6);
+    vec2 along = (to - from) / span;
+    opacity *= min(span / SHORTEST_FULL_LINE, 1.0);
     place = (gl_VertexID < 2 ? from : to) + across * vec2(-along.y, along.x);
     gl_Position = vec4((place / size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }

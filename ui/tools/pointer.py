@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import glfw
 import imgui
 import numpy as np
 
+from ...scene import Body
+from ...splats.arrays import Doubles
 from .. import theme
 from ..cage_overlay import Marker, ScreenCages, draw_handles, draw_pins, marker_at
 from ..input import LEFT, MIDDLE, NOWHERE, Input, Point
@@ -16,6 +19,9 @@ from .touching import Posing, Pulling, Touch
 
 if TYPE_CHECKING:
     from ...scene.picking import Hit
+
+NEAR_MISS = 0.05
+"""In lengths of the body."""
 
 _SELECTING = {OBJECT: Choosing, BOX: Boxing, LASSO: Lassoing, BRUSH: Brushing}
 
@@ -31,6 +37,18 @@ class Pointer:
     def shows_cage(self) -> bool:
         """A selection's tint is easier to judge without it."""
         return self._toolbox.show_cage and not self._toolbox.tool.selects
+
+    @property
+    def resting_place(self) -> Point:
+        """Where it lights things up: nowhere during a gesture."""
+        return self.place if self.gesture is None else NOWHERE
+
+    @property
+    def cursor(self) -> int:
+        if self._session.scene.hand is not None:
+            return glfw.HAND_CURSOR
+        aiming = self._toolbox.tool.selects and self.place != NOWHERE
+        return glfw.CROSSHAIR_CURSOR if aiming else glfw.ARROW_CURSOR
 
     def update(self, keys: Input, screen: ScreenCages | None) -> None:
         if self.gesture is not None and self.gesture.scene is not self._session.scene:
@@ -52,8 +70,7 @@ class Pointer:
 
     def draw(self, keys: Input, screen: ScreenCages) -> None:
         """Handles, pins, and the gesture under way."""
-        place = self.place if self.gesture is None else NOWHERE
-        draw = imgui.get_background_draw_list()
+        place, draw = self.resting_place, imgui.get_background_draw_list()
         draw.push_clip_rect(*screen.viewport.at(0, 0), *screen.viewport.at(1, 1))
         if self.shows_cage:
             hovered = marker_at(screen.handles, place)
@@ -107,9 +124,16 @@ class Pointer:
             body = screen.cages.owner_of(marker.vertex)[0]
             point = screen.moment.shape.vertices[marker.vertex].astype(np.float64)
             return Touch(body, point, None if pin else marker.vertex, on_pin=pin is not None)
-        if (hit := self._pick(screen)) and (body := scene.body_of(hit.splat)):
-            return Touch(body, hit.point)
-        return None
+        if (hit := self._pick(screen)) is None:
+            return None
+        body = scene.body_of(hit.splat) or self._body_around(hit.point)
+        return body and Touch(body, hit.point)
+
+    def _body_around(self, point: Doubles) -> Body | None:
+        """A leaf that the selection missed should not make a whole bush slip out of the hand."""
+        body = self._session.scene.body_near(point)
+        gap = np.linalg.norm(body.positions - point, axis=1).min()
+        return body if body.kind == "fitted" and gap < NEAR_MISS * body.size else None
 
     def _pick(self, screen: ScreenCages) -> "Hit | None":
         if not self._session.can_pick:

@@ -1,6 +1,6 @@
-"""Reads PlayCanvas's compressed PLY: four packed words a splat, within ranges kept for each 256."""
+"""Reads PlayCanvas's compressed PLY: four words a splat, within ranges kept for each 256."""
 
-from collections.abc import Sequence
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +11,30 @@ from ..errors import JellysplatError
 from ..splats import Splats
 from . import ply_columns as columns
 from .blocks import KERNEL_FROM_ROWS, allocate, fill, finite_rows
-from .packing import BYTE_VALUES, Records, set_columns, sh_from_colour, table, unpack_smallest_three
+from .packing import BYTE_VALUES, set_columns, sh_from_colour, table, unpack_smallest_three
 from .ply_container import PlyFile
 from .reading import Progress, Reading
 
-_CHUNK_ROWS = 256
+CHUNK_ROWS = 256
 _WORDS = ("packed_position", "packed_scale", "packed_color", "packed_rotation")
-_SCALE_AXES = ("scale_x", "scale_y", "scale_z")
+_RANGED = ("x", "y", "z", "scale_x", "scale_y", "scale_z", "r", "g", "b")
 # A code stands for the middle of its step, but 0 and 255 for the very ends.
-_SH_VALUES = table([-4, *((BYTE_VALUES[1:-1] + 0.5) / 32 - 4), 4])
+SH_VALUES = table([-4, *((BYTE_VALUES[1:-1] + 0.5) / 32 - 4), 4])
 
 
-class _Rows(NamedTuple):
-    chunks: Records
-    words: Records
-    sh: Records | None
+class Packed(NamedTuple):
+    """A run of whole chunks."""
+
+    lows: Floats
+    """(chunks, 9) least position, log scale and SH base colour."""
+    spans: Floats
+    """(chunks, 9)"""
+    words: NDArray[np.uint32]
+    """(4, n) position, scale, colour and rotation."""
+    codes: Bytes
+    """(n, values) higher SH, in the file's order."""
+    sh_columns: Indices
+    """The column of `codes` for each higher SH value, in the order of `Splats.sh`."""
 
 
 def is_compressed(ply: PlyFile) -> bool:
@@ -33,83 +42,85 @@ def is_compressed(ply: PlyFile) -> bool:
 
 
 def read(ply: PlyFile, progress: Progress) -> Reading:
+    columns.require(ply.elements["vertex"].columns, _WORDS)
+    vertices = ply.records("vertex")
+    lows, spans = _ranges(ply)
+    degree = columns.stored_degree(ply.elements["sh"].columns) if "sh" in ply.elements else 0
+    codes, sh_columns = _higher_sh(ply, degree)
+    if len(lows) * CHUNK_ROWS < len(vertices) or len(codes) != len(vertices):
+        raise JellysplatError("its chunk, vertex and sh elements differ in length")
+    unpack = _unpack_with_numpy
+    if len(vertices) >= KERNEL_FROM_ROWS:
+        from .compressed_ply_kernel import unpack_with_kernel as unpack
+
+    def decode(rows: slice, out: Splats) -> Mask:
+        chunks = slice(rows.start // CHUNK_ROWS, math.ceil(rows.stop / CHUNK_ROWS))
+        words = np.array([vertices[name][rows] for name in _WORDS], np.uint32)
+        return unpack(Packed(lows[chunks], spans[chunks], words, codes[rows], sh_columns), out)
+
+    reading = fill(allocate(len(vertices), degree), lambda rows: rows, decode, progress)
+    return reading.stored_at_degree(degree)
+
+
+def _ranges(ply: PlyFile) -> tuple[Floats, Floats]:
     if "chunk" not in ply.elements:
         raise JellysplatError("a compressed PLY with no chunk element")
-    columns.require(ply.elements["vertex"].columns, _WORDS)
-    chunks, words = ply.records("chunk"), ply.records("vertex")
-    degree = columns.stored_degree(ply.elements["sh"].columns) if "sh" in ply.elements else 0
-    sh = ply.records("sh") if degree else None
-    if len(chunks) * _CHUNK_ROWS < len(words) or (sh is not None and len(sh) != len(words)):
-        raise JellysplatError("its chunk, vertex and sh elements differ in length")
-    sh_columns = np.array(_sh_columns(ply, degree), np.int64)
-    look_up_sh = _look_up_sh
-    if degree and len(words) >= KERNEL_FROM_ROWS:
-        from .ply_kernel import look_up_columns as look_up_sh
-
-    def fetch(rows: slice) -> _Rows:
-        own_chunks = chunks[rows.start // _CHUNK_ROWS : -(-rows.stop // _CHUNK_ROWS)]
-        return _Rows(own_chunks, words[rows], None if sh is None else sh[rows])
-
-    def decode(rows: _Rows, out: Splats) -> Mask:
-        if rows.sh is not None:
-            codes = rows.sh.view(np.uint8).reshape(len(out), -1)
-            look_up_sh(_SH_VALUES, codes, sh_columns, out.sh.reshape(len(out), -1))
-        return _decode_words(rows.chunks, rows.words, out)
-
-    return fill(allocate(len(words), degree), fetch, decode, progress).stored_at_degree(degree)
+    stored, chunks = ply.elements["chunk"].columns, ply.records("chunk")
+    ranged = _RANGED if "min_r" in stored else _RANGED[:6]
+    ends = np.zeros((2, len(chunks), 9), np.float32)
+    ends[1] = 1  # Older files have no colour bounds.
+    for end, prefix in zip(ends, ("min_", "max_"), strict=True):
+        columns.require(stored, [prefix + name for name in ranged])
+        set_columns(end, np.array([chunks[prefix + name] for name in ranged]))
+    ends[..., 6:] = sh_from_colour(ends[..., 6:])
+    return ends[0], ends[1] - ends[0]
 
 
-def _sh_columns(ply: PlyFile, degree: int) -> list[int]:
-    """The byte for each value of a row of `Splats.sh`; any will do for the base colour."""
+def _higher_sh(ply: PlyFile, degree: int) -> tuple[Bytes, Indices]:
     if degree == 0:
-        return []
+        return np.empty((ply.elements["vertex"].count, 0), np.uint8), np.empty(0, np.int64)
     stored = ply.elements["sh"].columns
     columns.require(stored, columns.rest_names(degree))
     if any(dtype != np.uint8 for dtype in stored.values()):
         raise JellysplatError("the columns of its sh element must be bytes")
-    return [0, 0, 0, *map(list(stored).index, columns.rest_names_by_term(degree))]
+    order = [list(stored).index(name) for name in columns.rest_names_by_term(degree)]
+    return ply.records("sh").view(np.uint8).reshape(-1, len(stored)), np.array(order, np.int64)
 
 
-def _look_up_sh(values: Floats, codes: Bytes, sources: Indices, out: Floats) -> None:
-    """`out[...] = values[codes[:, sources]]`, by arithmetic where `values` is a straight line."""
-    ordered = codes.take(sources, axis=1, mode="clip").ravel()
-    flat = out.ravel()
-    np.multiply(ordered, values[2] - values[1], out=flat)
-    flat += 2 * values[1] - values[2]
-    ends = np.flatnonzero(ordered + np.uint8(1) < 2)
-    flat[ends] = values[ordered[ends]]
+def _unpack_with_numpy(packed: Packed, out: Splats) -> Mask:
+    if out.sh_degree:
+        _unpack_higher_sh(packed, out.sh.ravel())
+    position, scale, colour, rotation = packed.words
+    values = np.empty((10, len(packed.lows), CHUNK_ROWS), np.float32)
+    rows = values.reshape(10, -1)[:, : len(out)]
+    _split(position, (11, 10, 11), rows[:3])
+    _split(scale, (11, 10, 11), rows[3:6])
+    _split(colour, (8, 8, 8, 8), rows[6:])
+    values[:9] *= packed.spans.T[..., None]
+    values[:9] += packed.lows.T[..., None]
+    np.exp(rows[3:6], out=rows[3:6])
+    for index, target in enumerate((out.positions, out.scales, out.sh[:, 0])):
+        set_columns(target, rows[3 * index : 3 * index + 3])
+    out.opacities[:] = rows[9]
+    usable = finite_rows(rows.T)
+    _split(rotation, (10, 10, 10), rows[:3])
+    set_columns(out.wxyz, unpack_smallest_three((rows[:3] - 0.5) * 2**0.5, rotation >> 30))
+    return usable
 
 
-def _decode_words(chunks: Records, words: Records, out: Splats) -> Mask:
-    position, scale, colour, rotation = (words[name].astype(np.uint32) for name in _WORDS)
-    set_columns(out.positions, _in_range(_fields(position, 32, 11, 10, 11), chunks, "xyz"))
-    set_columns(out.scales, np.exp(_in_range(_fields(scale, 32, 11, 10, 11), chunks, _SCALE_AXES)))
-    rgba = _fields(colour, 32, 8, 8, 8, 8)
-    rgb = _in_range(rgba[:3], chunks, "rgb") if "min_r" in (chunks.dtype.names or ()) else rgba[:3]
-    base_colours = sh_from_colour(rgb)
-    set_columns(out.sh[:, 0], base_colours)
-    out.opacities[:] = rgba[3]
-    three = (_fields(rotation, 30, 10, 10, 10) - 0.5) * 2**0.5
-    set_columns(out.wxyz, unpack_smallest_three(three, rotation >> 30))
-    return finite_rows(out.positions, out.scales, base_colours.T)
+def _unpack_higher_sh(packed: Packed, sh: Floats) -> None:
+    """Arithmetic over whole rows is faster than a look-up. The base colour is set afterwards."""
+    codes = packed.codes.take(np.pad(packed.sh_columns, (3, 0)), axis=1, mode="clip").ravel()
+    np.subtract(codes, np.float32(127.5), out=sh)
+    sh *= 1 / 32
+    ends = np.flatnonzero(codes + np.uint8(1) < 2)
+    sh[ends] = SH_VALUES[codes[ends]]
 
 
-def _fields(words: NDArray[np.uint32], top: int, *widths: int) -> Floats:
-    """(fields, n) from 0 to 1: bit fields of the given widths, from bit `top` downwards."""
-    fields = np.empty((len(widths), len(words)), np.float32)
-    for field, width in zip(fields, widths, strict=True):
-        top -= width
-        field[:] = (words >> top & 2**width - 1).view(np.int32)
-        field /= 2**width - 1
-    return fields
-
-
-def _in_range(fractions: Floats, chunks: Records, axes: Sequence[str]) -> Floats:
-    def bounds(end: str) -> Floats:
-        names = [f"{end}_{axis}" for axis in axes]
-        columns.require(chunks.dtype.names or (), names)
-        values = np.stack([chunks[name] for name in names], dtype=np.float32, casting="unsafe")
-        return values.repeat(_CHUNK_ROWS, axis=1)[:, : fractions.shape[1]]
-
-    low = bounds("min")
-    return low + np.multiply(fractions, bounds("max") - low)
+def _split(words: NDArray[np.uint32], widths: tuple[int, ...], fractions: Floats) -> None:
+    """Bit fields of the given widths, highest first, as fractions from 0 to 1."""
+    shift = sum(widths)
+    for fraction, width in zip(fractions, widths, strict=True):
+        shift -= width
+        fraction[:] = (words >> shift & 2**width - 1).view(np.int32)
+        fraction /= 2**width - 1

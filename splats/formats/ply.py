@@ -85,7 +85,7 @@ class _Decoder:
         columns.require(stored, self.names)
         self._columns = np.array([stored.index(name) for name in self.names], np.int64)
         self._all_floats = np.dtype([(name, np.float32) for name in stored])
-        self._decode_matrix: Callable[[Floats, Indices, Splats], Mask] = decode_with_numpy
+        self._decode_matrix: Callable[[Floats, Indices, Splats], Mask] = _decode_with_numpy
         if len(records) >= KERNEL_FROM_ROWS:
             from .ply_kernel import decode_with_kernel
 
@@ -107,7 +107,7 @@ class _Decoder:
         return usable
 
 
-def decode_with_numpy(matrix: Floats, indices: Indices, out: Splats) -> Mask:
+def _decode_with_numpy(matrix: Floats, indices: Indices, out: Splats) -> Mask:
     """`indices` are the columns of position (3), log scale (3), rotation (4), logit, and SH."""
     matrix = np.require(matrix, requirements="A")
     targets = (out.positions, out.scales, out.wxyz, out.opacities, out.sh)

@@ -1,11 +1,11 @@
-"""Single-pass kernels for large PLY files. Each has a NumPy twin, which small files use."""
+"""Decodes and validates a large PLY in one pass. `ply._decode_with_numpy` is its twin."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats, Indices, Mask
+from ..arrays import Floats, Indices, Mask
 from ..jit import kernel
 from ..splats import Splats
 from .blocks import SMALLEST_SQUARED_NORM
@@ -14,7 +14,6 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 def decode_with_kernel(matrix: Floats, indices: Indices, out: Splats) -> Mask:
-    """Decode and validate rows, as `ply.decode_with_numpy` does."""
     usable = np.empty(len(out), np.bool_)
     matrix.flags.writeable = False  # As a mapping is; one signature is compiled, not two.
     columns = indices.astype(np.uint32)  # Unsigned indices need no test for wrapping round.
@@ -55,11 +54,3 @@ def _decode(
             sh[row, value] = coefficient
             finite &= abs(coefficient) < math.inf
         usable[row] = finite & (opacity >= 0) & (SMALLEST_SQUARED_NORM < squared_norm < math.inf)
-
-
-@kernel
-def look_up_columns(values: Floats, codes: Bytes, sources: Indices, out: Floats) -> None:
-    """`out[...] = values[codes[:, sources]]`, as `compressed_ply._look_up_sh` does."""
-    for row in range(len(codes)):
-        for column in range(len(sources)):
-            out[row, column] = values[codes[row, np.uint64(sources[column])]]

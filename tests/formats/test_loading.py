@@ -4,6 +4,8 @@ import gzip
 import json
 import re
 import struct
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 
@@ -176,3 +178,12 @@ def test_names_inside_files_stay_inside_their_folder(tmp_path, name):
     lod.write_text(json.dumps(json.loads(lod.read_text()) | outside))
     for path in (sog, gltf, lod):
         assert "outside" in refusal(path)
+
+
+def test_small_files_load_without_numba_or_scipy(tmp_path):
+    paths = [path for path in files.one_of_each(tmp_path) if path.suffix not in (".glb", ".gltf")]
+    script = (
+        "import sys; from jellysplat.splats import load; load(*sys.argv[1:])\n"
+        "assert not {'numba', 'scipy'} & sys.modules.keys()"
+    )
+    assert subprocess.run([sys.executable, "-c", script, *paths]).returncode == 0

@@ -125,3 +125,16 @@ def test_gltf_features_are_refused_by_name(tmp_path, old, new, named):
     changed = json.loads(json.dumps(document).replace(old, new))
     with pytest.raises(JellysplatError, match=named):
         load(write_gltf(tmp_path / "a.glb", changed, buffer))
+
+
+@pytest.mark.parametrize(("normalised", "scales"), [(True, [1, 0.2, 0]), (False, [255, 51, 0])])
+def test_gltf_quantised_attributes(tmp_path, normalised, scales):
+    document, buffer = gltf_parts(random_splats(1, 0))
+    _, rotation, scale, opacity, _ = document["accessors"]
+    rotation |= {"componentType": 5120, "normalized": True, "byteOffset": 0}
+    scale |= {"componentType": 5121, "normalized": normalised, "byteOffset": 4}
+    opacity |= {"componentType": 5123, "normalized": True, "byteOffset": 8}
+    buffer = struct.pack("<4b3BxH2x", -128, 0, 0, 127, 255, 51, 0, 13107) + buffer[12:]
+    loaded = load(write_gltf(tmp_path / "a.glb", document, buffer))
+    assert np.allclose(loaded.wxyz, [0.5**0.5, -(0.5**0.5), 0, 0])
+    assert np.allclose([*loaded.scales[0], *loaded.opacities], [*scales, 0.2])

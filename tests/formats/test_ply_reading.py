@@ -156,3 +156,17 @@ def test_compressed_ply(path, colour_bounds):
     assert np.allclose(0.5 + C0 * loaded.sh[:, 0], colours, atol=1e-6)
     assert loaded.sh[0, 1:, 0].tolist() == [-4, 4, 1 / 64]
     assert loaded.sh[0, 1, 1] == (1.5 / 256 - 0.5) * 8
+
+
+def test_compressed_ply_of_noise_unpacks_alike_by_both_routes(path, monkeypatch):
+    rng, count = np.random.default_rng(0), BLOCK_ROWS + 300
+    axes = ["x", "y", "z", "scale_x", "scale_y", "scale_z", *"rgb"]
+    chunk = {f"{end}_{a}": rng.random(66, np.float32) for end in ("min", "max") for a in axes}
+    chunk["max_scale_y"][1] = np.nan
+    words = ("position", "rotation", "scale", "color")
+    vertex = {f"packed_{name}": rng.integers(2**32, size=count, dtype=np.uint32) for name in words}
+    sh = {f"f_rest_{i}": rng.integers(256, size=count, dtype=np.uint8) for i in range(72)}
+    loaded = load(write_ply(path, vertex, chunk=chunk, sh=sh))
+    monkeypatch.setattr(compressed_ply, "KERNEL_FROM_ROWS", count + 1)
+    assert len(loaded) == count - 256
+    assert_close(loaded, load(path), turn=1e-4, base=1e-6)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..splats.arrays import Doubles, Floats, Mask
-from .framing import spread_sample
+from .framing import distances, spread_sample
 from .voxels import Voxels
 
 ROUGHEST = 2
@@ -45,12 +45,23 @@ class Plane(NamedTuple):
         surface = voxels.points[self.holds(voxels)]
         if not len(surface) or not len(points):
             return False
-        axes = np.linalg.svd(self.normal[None])[2][1:]
-        directions = axes.T @ [np.cos(_ANGLES), np.sin(_ANGLES)]
+        directions = self._compass()
         rim = np.quantile(surface @ directions, 0.98, axis=0)
         footprint = np.quantile(points @ directions, 0.9, axis=0)
         beyond = rim > footprint + 1.5 * voxels.size
         return bool(beyond.mean() > 0.6 and beyond.reshape(2, -1).any(axis=0).all())
+
+    def borders(self, voxels: Voxels, points: Doubles) -> bool:
+        """Whether there is surface just beside `points` in many directions, not only far off."""
+        surface = voxels.points[self.holds(voxels)]
+        few = points[spread_sample(len(points), 64)]
+        gaps = distances(surface[:, None], few).min(axis=1) / voxels.size
+        beside = surface[(gaps > 3) & (gaps < 7)] - few.mean(axis=0)
+        return len(np.unique((beside @ self._compass()).argmax(axis=1))) > 0.4 * len(_ANGLES)
+
+    def _compass(self) -> Doubles:
+        """(3, k) directions all round, in the plane."""
+        return np.linalg.svd(self.normal[None])[2][1:].T @ [np.cos(_ANGLES), np.sin(_ANGLES)]
 
 
 class Slab(NamedTuple):

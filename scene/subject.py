@@ -156,7 +156,9 @@ def _is_carried(cut: Cut) -> bool:
     area, feet = len(cut.points), cut.feet
     only_a_bump = thickness >= ROUGHEST * cut.voxels.size and len(feet) > 0.7 * area
     large = np.count_nonzero(plane.holds(cut.voxels)) > area >= _SMALLEST_LOAD
-    return bool(large and not only_a_bump) and plane.surrounds(cut.voxels, feet)
+    if only_a_bump or not large:
+        return False
+    return plane.surrounds(cut.voxels, feet) and plane.borders(cut.voxels, feet)
 
 
 def _off_walls(cut: Cut, walls: list[Plane], seed: Doubles) -> Cut | None:

@@ -10,8 +10,8 @@ from .parts import coat
 from .rabbit import rabbit
 from .shapes import unit
 
-_TO_FILE = np.array([1, -1, -1], np.float32)
-"""Half a turn about X: the model has Y up, and captures have -Y up."""
+_TO_FILE = np.array([-1, -1, -1], np.float32)
+"""The model has Y up and captures have -Y up; X is mirrored to show its best side first."""
 _DISC_SCALES = np.array([0.74, 0.74, 0.08], np.float32)
 """In spacings: wide enough to leave no gap between neighbours."""
 _SMALLEST_SOLID = 0.045

@@ -32,6 +32,11 @@ def test_each_of_two_close_objects_is_selected_alone():
     assert_selects(scene, find_subject(scene.splats, UP), "toy")
 
 
+def test_top_of_a_box_is_no_floor_for_its_taller_neighbour():
+    builder = desk().snowman("toy", (0, 0, 0)).box("box", (0.8, 0, 0), (0.4, 0.4, 0.29), 12_000)
+    assert_clicks_select(builder.build(10), "toy")
+
+
 def test_units_do_not_matter():
     scenes = [desk().snowman("toy", (0, 0, 0)).build(10, unit) for unit in (1e-3, 1, 1e3)]
     small, plain, large = (find_subject(scene.splats, UP) for scene in scenes)

@@ -404,7 +404,7 @@ def lowest_bit(builder: Builder, bits: Value) -> Value:
 
 @_operation(types.int64, None)
 def take_ticket(builder: Builder, counter: _Argument) -> Value:
-    """`take_ticket(counter)`: atomically add one to an int64 array's first element; its old value."""
+    """`take_ticket(counter)`: the first element of an int64 array, then atomically one more."""
     address = counter.pointer([cgutils.intp_t(0)], ir.VectorType(ir.IntType(64), 1))
     address = builder.bitcast(address, ir.IntType(64).as_pointer())
     return builder.atomic_rmw("add", address, ir.IntType(64)(1), "monotonic")

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import partial
 
 import numpy as np
 
@@ -81,8 +82,7 @@ class Pipeline:
             needed = 3 * len(self._footprints) + bins.pages.size * PAGE + (threads + 1) * SLAB
             if needed <= len(self._pool):
                 job = self._packed, frame.rig, frame.flags, frame.view, self._footprints, bins
-                tickets = np.zeros(1, np.int64)
-                on_threads(lambda thread: project(*job, tickets, thread), threads)
+                on_threads(partial(project, *job, np.zeros(1, np.int64)), threads)
                 needed = int(bins.slabs_claimed[0]) * SLAB
                 if needed <= len(self._pool):
                     return bins

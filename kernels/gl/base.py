@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
 
 import moderngl
 import numpy as np
@@ -16,28 +15,7 @@ from ..errors import BackendError
 from ..renderer import Frame, Renderer
 from .context import raise_gl_error
 from .program import VIEW_BYTES
-
-Released = TypeVar("Released")
-
-
-class Resources:
-    """Named GL objects, each freed when it is replaced."""
-
-    def __init__(self) -> None:
-        self.named: dict[str, Any] = {}
-
-    def keep(self, name: str, resource: Released) -> Released:
-        self.drop(name)
-        self.named[name] = resource
-        return resource
-
-    def drop(self, name: str) -> None:
-        if name in self.named:
-            self.named.pop(name).release()
-
-    def release(self) -> None:
-        for name in list(self.named):
-            self.drop(name)
+from .resources import Resources
 
 
 class GlRenderer(Renderer):
@@ -50,7 +28,7 @@ class GlRenderer(Renderer):
         self.falls_back = False
         self._is_current = False
         self._fallback: Pipeline | None = None
-        self._resources = Resources()
+        self._gl = Resources(context)
         self._size: tuple[int, int] | None = None
 
     def render(self, camera: Camera, pose: Pose | None = None, alpha: bool = False) -> Bytes:
@@ -68,15 +46,12 @@ class GlRenderer(Renderer):
     def draw(self, frame: Frame, meanwhile: Callable[[], None] | None = None) -> moderngl.Texture:
         with self.current():
             self._draw_checked(frame, meanwhile)
-        return self._resources.named["picture"]
+        return self._gl["picture"]
 
     @property
     def gpu_bytes(self) -> int:
         """What the renderer's buffers and textures hold."""
-        named = self._resources.named.values()
-        buffers = sum(each.size for each in named if isinstance(each, moderngl.Buffer))
-        textures = [each for each in named if isinstance(each, moderngl.Texture)]
-        return buffers + sum(4 * each.width * each.height * int(each.dtype[1]) for each in textures)
+        return self._gl.bytes_held()
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -93,7 +68,7 @@ class GlRenderer(Renderer):
 
     def close(self) -> None:
         with self.current():
-            self._resources.release()
+            self._gl.release()
         self._size = None
         if self.owns_context:
             self.owns_context = False
@@ -116,25 +91,35 @@ class GlRenderer(Renderer):
         image = np.empty((view.height, view.width, 4 if view.alpha else 3), np.uint8)
         with self.current():
             self._draw_checked(frame, None)
-            self._resources.named["canvas"].read_into(image, components=image.shape[2])
+            self._gl["canvas"].read_into(image, components=image.shape[2])
         return image
 
+    def _send_view(self, block: bytes) -> None:
+        self._gl["View"].write(block)
+        self._gl["View"].bind_to_uniform_block(0)
+
     def _draw_checked(self, frame: Frame, meanwhile: Callable[[], None] | None) -> None:
-        context, keep = self.context, self._resources.keep
         size = frame.view.width, frame.view.height
         try:
             if size != self._size:
-                if max(size) > (limit := context.info["GL_MAX_TEXTURE_SIZE"]):
-                    raise BackendError(f"this GPU draws at most {limit} pixels a side")
-                _ = context.error  # Forget what other users of the context left there.
-                if self._size is None:
-                    keep("View", context.buffer(reserve=VIEW_BYTES, dynamic=True))
-                    self._set_up()
-                keep("canvas", context.framebuffer(keep("picture", context.texture(size, 4))))
-                self._resize(size)
-                raise_gl_error(context, "making room for the picture")
-                self._size = size
+                self._make_room(size)
             self._draw(frame, meanwhile)
-        except moderngl.Error as error:
+        except (moderngl.Error, BackendError) as error:
+            # Half-made buffers are of no use; another try starts afresh.
+            self._gl.release()
             self._size = None
-            raise BackendError(f"OpenGL failed: {' '.join(str(error).split())[:300]}") from error
+            reason = " ".join(str(error).split())[:300]
+            raise BackendError(f"the {self.backend} backend failed: {reason}") from error
+
+    def _make_room(self, size: tuple[int, int]) -> None:
+        context, keep = self.context, self._gl.keep
+        if max(size) > (limit := context.info["GL_MAX_TEXTURE_SIZE"]):
+            raise BackendError(f"this GPU draws at most {limit} pixels a side")
+        _ = context.error  # Forget what other users of the context left there.
+        if self._size is None:
+            keep("View", context.buffer(reserve=VIEW_BYTES, dynamic=True))
+            self._set_up()
+        keep("canvas", context.framebuffer(keep("picture", context.texture(size, 4))))
+        self._resize(size)
+        raise_gl_error(context, "making room for the picture")
+        self._size = size

@@ -2,11 +2,14 @@
 
 import ctypes
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import moderngl
 
 from ..errors import BackendError
 
+_MAX_COMPUTE_SHARED_MEMORY_SIZE = 0x8262
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -27,9 +30,21 @@ def is_software(context: moderngl.Context) -> bool:
     return any(name in context.info["GL_RENDERER"].lower() for name in _SOFTWARE)
 
 
-def flush(context: moderngl.Context) -> None:
-    """Start the queued work without waiting for it. moderngl has no glFlush of its own."""
-    ctypes.CFUNCTYPE(None)(context.mglo._context.load("glFlush"))()
+def flusher(context: moderngl.Context) -> Callable[[], None]:
+    """A call that starts the queued work without waiting for it."""
+    return _gl_function(context, "glFlush")
+
+
+def shared_memory_bytes(context: moderngl.Context) -> int:
+    size = ctypes.c_int()
+    get_integer = _gl_function(context, "glGetIntegerv", ctypes.c_uint, ctypes.c_void_p)
+    get_integer(_MAX_COMPUTE_SHARED_MEMORY_SIZE, ctypes.byref(size))
+    return size.value
+
+
+def _gl_function(context: moderngl.Context, name: str, *parameters: Any) -> Callable[..., None]:
+    """One of the few calls that moderngl does not wrap."""
+    return ctypes.CFUNCTYPE(None, *parameters)(context.mglo._context.load_opengl_function(name))
 
 
 def raise_gl_error(context: moderngl.Context, doing: str) -> None:

@@ -12,7 +12,7 @@ from ..renderer import Frame
 from .base import GlRenderer
 from .context import raise_gl_error
 from .program import shader_source, view_block
-from .stages import stopwatches
+from .stopwatch import stopwatch
 
 PROGRAMS = ("quad", "resolve")
 _INSTANCE = (
@@ -38,51 +38,47 @@ class HybridRenderer(GlRenderer):
         super().__init__(splats, context)
         self._pipeline = Pipeline(self._packed)
         self._blend_time = 0.0
-        self._wants_time = True
 
     def prepare(self, camera: Camera, pose: Pose | None = None, alpha: bool = False) -> Frame:
         frame = super().prepare(camera, pose, alpha)
         return frame._replace(work=self._pipeline.sorted_footprints(frame))
 
     def stage_times(self) -> dict[str, float]:
-        self._wants_time = True
         return {**self._pipeline.stage_times, "blend": self._blend_time}
 
     def _set_up(self) -> None:
-        context, keep = self.context, self._resources.keep
+        context, keep = self.context, self._gl.keep
         quad, resolve = (keep(name, context.program(*program_sources(name))) for name in PROGRAMS)
         instances = keep("instances", context.buffer(reserve=4096, dynamic=True))
         keep("quads", context.vertex_array(quad, [(instances, *_INSTANCE)]))
         keep("triangle", context.vertex_array(resolve, []))
 
     def _resize(self, size: tuple[int, int]) -> None:
-        blended = self._resources.keep("blended", self.context.texture(size, 4, dtype="f2"))
-        self._resources.keep("sums", self.context.framebuffer(blended))
+        # Half floats lose faint layers: a fog comes out at 40 dB.
+        blended = self._gl.keep("blended", self.context.texture(size, 4, dtype="f4"))
+        self._gl.keep("sums", self.context.framebuffer(blended))
 
     def _draw(self, frame: Frame, meanwhile: Callable[[], None] | None) -> None:
         context: Any = self.context
-        named, previous_target = self._resources.named, context.fbo
-        watch = stopwatches(context)["blend"]
-        named["View"].write(view_block(frame.view))
-        named["View"].bind_to_uniform_block(0)
+        gl, previous_target = self._gl, context.fbo or context.detect_framebuffer(0)
+        watch = stopwatch(context, "blend")
+        self._send_view(view_block(frame.view))
+        self._blend_time = watch.milliseconds()  # The last frame's, so that nothing waits.
         with watch:
-            named["sums"].use()
-            named["sums"].clear()
+            gl["sums"].use()
+            gl["sums"].clear()
             if len(frame.work):
-                named["instances"].orphan(frame.work.nbytes)
+                gl["instances"].orphan(frame.work.nbytes)
                 raise_gl_error(context, "reserving room for the splats")
-                named["instances"].write(frame.work)
+                gl["instances"].write(frame.work)
                 context.enable_only(moderngl.BLEND)
                 context.blend_func = moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE
-                named["quads"].render(moderngl.TRIANGLE_STRIP, 4, instances=len(frame.work))
+                gl["quads"].render(moderngl.TRIANGLE_STRIP, 4, instances=len(frame.work))
                 context.blend_func = moderngl.DEFAULT_BLENDING
             context.enable_only(moderngl.NOTHING)
-            named["canvas"].use()
-            named["blended"].use(0)
-            named["triangle"].render(moderngl.TRIANGLES, 3)
-        if previous_target is not None:
-            previous_target.use()
+            gl["canvas"].use()
+            gl["blended"].use(0)
+            gl["triangle"].render(moderngl.TRIANGLES, 3)
+        previous_target.use()
         if meanwhile:
             meanwhile()
-        if self._wants_time:
-            self._blend_time, self._wants_time = watch.milliseconds(), False

@@ -37,8 +37,8 @@ def _literal(value: Constant) -> str:
     return f"{value}u" if isinstance(value, int) else repr(value)
 
 
-def tile_grid(view: View) -> tuple[int, int]:
-    return -(-view.width // TILE), -(-view.height // TILE)
+def tile_grid(width: int, height: int) -> tuple[int, int]:
+    return -(-width // TILE), -(-height // TILE)
 
 
 def view_block(view: View, counts: tuple[int, int, int, int] = (0, 0, 0, 0)) -> bytes:
@@ -50,7 +50,7 @@ def view_block(view: View, counts: tuple[int, int, int, int] = (0, 0, 0, 0)) -> 
         *view.forward, view.antialiased,
         *view.background, view.alpha,
         view.width, view.height,
-        *tile_grid(view),
+        *tile_grid(view.width, view.height),
         view.opacity_follows_volume,
         *counts,
     )  # fmt: skip

@@ -1,100 +1,88 @@
-"""Compiling, dispatching and timing the compute shaders."""
+"""The compute shaders' sizes, and compiling and dispatching them."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
 import moderngl
 
+from .context import shared_memory_bytes
 from .program import Constant, shader_source
 
 THREADS = 256
-CHUNK = 2048
-"""Pairs that one workgroup sorts; they and their buckets fit the 32 KiB that GL guarantees."""
 MERGE_WAYS = 8
-SEGMENTS_A_FRAME = 2048
+SHORT_CHUNK = 1024
+"""Lists up to this length are sorted by small workgroups, several to a multiprocessor."""
+SEGMENTS_A_FRAME = 1024
 """A segment is at least this share of all pairs: short ones cannot use early termination."""
-MIN_SEGMENT = 1024
+MIN_SEGMENT = 512
 MAX_SEGMENT = 16384
 """Keeps a thread's loops under the 65,535 iterations at which llvmpipe silently ends them."""
 LARGE_GROUPS = 512
 GROUPS_A_ROW = 32768
 
-STAGES = ("project", "plan", "bin", "sort", "merge", "blend")
-
 _BARRIERS = moderngl.SHADER_STORAGE_BARRIER_BIT | moderngl.COMMAND_BARRIER_BIT
 
 
-def stage_source(name: str, sh_terms: int) -> str:
-    constants: dict[str, Constant] = {
+def chunk_length(context: moderngl.Context) -> int:
+    """The most pairs that one workgroup can sort. GL guarantees only 32 KiB of shared memory."""
+    return 4096 if shared_memory_bytes(context) >= 48 * 1024 else 2048
+
+
+def stage_sources(chunk: int, sh_terms: int) -> dict[str, str]:
+    common: dict[str, Constant] = {
         "THREADS": THREADS,
-        "CHUNK": CHUNK,
+        "CHUNK": chunk,
+        "SHORT_CHUNK": SHORT_CHUNK,
         "MERGE_WAYS": MERGE_WAYS,
+        "MERGE_GROUPS": chunk // THREADS,
         "SEGMENTS_A_FRAME": SEGMENTS_A_FRAME,
         "MIN_SEGMENT": MIN_SEGMENT,
         "MAX_SEGMENT": MAX_SEGMENT,
         "LARGE_GROUPS": LARGE_GROUPS,
         "GROUPS_A_ROW": GROUPS_A_ROW,
-        "SH_TERMS": sh_terms if name == "project" else 0,
     }
-    return shader_source(f"{name}.comp.glsl", 430, constants)
+
+    def source(name: str, **constants: Constant) -> str:
+        return shader_source(f"{name}.comp.glsl", 430, common | constants)
+
+    return {
+        "project": source("project", SH_TERMS=sh_terms),
+        "plan": source("plan", THREADS=1024),
+        "bin": source("bin"),
+        "sort long": source("sort", THREADS=1024, CAPACITY=chunk, BUCKETS=2048),
+        "sort short": source("sort", CAPACITY=SHORT_CHUNK, BUCKETS=512),
+        "merge": source("merge"),
+        "blend": source("blend"),
+    }
 
 
 class Stage:
     """One compute shader. Its storage blocks take the buffers of the same names."""
 
-    def __init__(self, context: moderngl.Context, name: str, sh_terms: int) -> None:
-        self._context = context
-        self.shader: Any = context.compute_shader(stage_source(name, sh_terms))
-        self._blocks = [
-            key for key in self.shader if type(self.shader[key]) is moderngl.StorageBlock
-        ]
-        # GL guarantees eight binding points, so each stage numbers its own.
-        for binding, block in enumerate(self._blocks):
-            self.shader[block].binding = binding
+    def __init__(self, context: moderngl.Context, source: str, buffers: Mapping[str, Any]) -> None:
+        self._context, self._buffers = context, buffers
+        self.shader: Any = context.compute_shader(source)
+        members = {name: self.shader[name] for name in self.shader}
+        self._blocks = [name for name in members if type(members[name]) is moderngl.StorageBlock]
+        # GL guarantees only eight binding points, so each stage numbers its own.
+        for binding, name in enumerate(self._blocks):
+            members[name].binding = binding
 
-    def run(self, buffers: Mapping[str, moderngl.Buffer], groups: int) -> None:
-        self._bind(buffers)
+    def run(self, groups: int) -> None:
+        self._bind()
         self.shader.run(min(groups, GROUPS_A_ROW), -(-groups // GROUPS_A_ROW))
         self._context.memory_barrier(_BARRIERS)
 
-    def run_planned(self, buffers: Mapping[str, moderngl.Buffer], entry: int) -> None:
-        """Run as many workgroups as the plan wrote into the given entry of Dispatches."""
-        self._bind(buffers)
-        self.shader.run_indirect(buffers["Dispatches"], 16 * entry)
-        self._context.memory_barrier(_BARRIERS)
+    def run_planned(self, entry: int, *, beside_next: bool = False) -> None:
+        """Run as many workgroups as the plan wrote into this entry of Dispatches."""
+        self._bind()
+        self.shader.run_indirect(self._buffers["Dispatches"], 16 * entry)
+        if not beside_next:
+            self._context.memory_barrier(_BARRIERS)
 
     def release(self) -> None:
         self.shader.release()
 
-    def _bind(self, buffers: Mapping[str, moderngl.Buffer]) -> None:
-        for binding, block in enumerate(self._blocks):
-            buffers[block].bind_to_storage_buffer(binding)
-
-
-class Stopwatch:
-    """Times one stage. Software GL works during the call and its queries read nothing."""
-
-    def __init__(self, query: moderngl.Query) -> None:
-        self._query = query
-        self._call_seconds = 0.0
-
-    def __enter__(self) -> None:
-        self._query.__enter__()
-        self._call_seconds = -time.perf_counter()
-
-    def __exit__(self, *_: object) -> None:
-        self._call_seconds += time.perf_counter()
-        self._query.__exit__(None, None, None)
-
-    def milliseconds(self) -> float:
-        return max(self._query.elapsed / 1e6, self._call_seconds * 1e3)
-
-
-def stopwatches(context: moderngl.Context) -> dict[str, Stopwatch]:
-    """moderngl cannot free a query, so one set lives with the context."""
-    if "_stopwatches" not in vars(context):
-        vars(context)["_stopwatches"] = {
-            name: Stopwatch(context.query(time=True)) for name in STAGES
-        }
-    return vars(context)["_stopwatches"]
+    def _bind(self) -> None:
+        for binding, name in enumerate(self._blocks):
+            self._buffers[name].bind_to_storage_buffer(binding)

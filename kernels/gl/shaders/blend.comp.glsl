@@ -21,86 +21,93 @@ const float OPAQUE = log2(255.0 * MAX_ALPHA);
 // A batch's splats. With x and y counted from the tile's first pixel, alpha is MAX_ALPHA times
 // 2^(level - u² - v²), where v = v0 + y_gain y and u = u0 + x_gain x - shear v.
 shared vec4 u0_v0_gains[THREADS];
-shared vec4 colour_level[THREADS];
-shared float shears[THREADS];
-shared uvec4 blocks_of_splat[2][THREADS / 4u];  // Upper and lower half; a byte for each row.
-shared uint splats_of_block[WORDS][64];  // The nearest splat is the top bit.
+shared uvec4 shear_level_colour[THREADS];  // Red and green are half floats in one word.
+// First which blocks each splat touches, in two words; then, transposed, a word for each block
+// and each 32 splats, with the nearest in the top bit. One array serves both, because NVIDIA's GL
+// has only 48 KiB for all the workgroups on a multiprocessor. A last row of zeros ends the walk.
+shared uint touches[WORDS + 1u][64];
 shared uint last_open_batch, segments_done;
 
-// Bits of the blocks that the ellipse touches in one row of blocks.
-uint blocks_in_row(vec4 shape, float shear, float radius_squared, float widest_at, uint row) {
-    float top = shape.y + shape.w * float(4u * row), bottom = top + 3.0 * shape.w;
-    vec3 v = clamp(vec3(-widest_at, widest_at, 0.0), top, bottom);
-    vec3 room = radius_squared - v * v;
-    vec2 u = shear * v.xy - shape.x + vec2(-1.0, 1.0) * sqrt(max(room.xy, 0.0));
-    uvec2 span = uvec2(clamp(u * (0.25 / shape.z) + vec2(0.25, 1.0), 0.0, 8.0));
-    return room.z >= 0.0 ? ((1u << span.y) - 1u) & (0xFFu << span.x) : 0u;
+// Bits of the blocks that the ellipse touches: the tile's upper half, and its lower half.
+uvec2 touched_blocks(vec4 shape, float shear, float radius_squared) {
+    float radius = sqrt(radius_squared), widest_at = shear * radius * inversesqrt(1.0 + shear * shear);
+    vec2 rows = (vec2(-radius, radius) - shape.y) * (0.25 / shape.w) + vec2(0.25, 1.0);
+    uvec2 row_span = uvec2(clamp(rows, 0.0, 8.0)), blocks = uvec2(0u);
+    float top = shape.y + 4.0 * shape.w * float(row_span.x), eighths = 1.0 / (32.0 * shape.z);
+    vec2 offsets = vec2(0.25, 1.0) / 8.0 - shape.x * eighths;
+    for (uint row = row_span.x; row < row_span.y; row++, top += 4.0 * shape.w) {
+        vec2 v = clamp(vec2(-widest_at, widest_at), top, top + 3.0 * shape.w);
+        vec2 u = shear * v + vec2(-1.0, 1.0) * sqrt(abs(radius_squared - v * v));
+        uvec2 span = uvec2(8.0 * clamp(u * eighths + offsets, 0.0, 1.0));
+        uint bits = ((1u << span.y) - (1u << span.x)) << row % 4u * 8u;
+        if (row < 4u) blocks.x |= bits;
+        else blocks.y |= bits;
+    }
+    return blocks;
 }
 
 void stage_splat(uvec4 first, uvec4 second, bool present, vec2 corner) {
     vec4 geometry = uintBitsToFloat(first);
-    vec3 rest = uintBitsToFloat(second.xyw);
+    vec3 rest = uintBitsToFloat(second.xyw), colour = unpacked_colour(second.z, rest.z);
     vec2 gains = vec2(geometry.z, rest.x);
     vec4 shape = vec4(gains * (corner + 0.5 - geometry.xy), gains);
-    float shear = geometry.w, level = rest.y;
     u0_v0_gains[THREAD] = shape;
-    colour_level[THREAD] = vec4(unpacked_colour(second.z, rest.z), level - OPAQUE);
-    shears[THREAD] = shear;
-
-    float widest_at = shear * sqrt(level / (1.0 + shear * shear));
+    shear_level_colour[THREAD] = uvec4(
+        first.w, floatBitsToUint(rest.y - OPAQUE), packHalf2x16(colour.rg), second.w);
     uvec2 blocks = uvec2(0u);
-    if (present) {
-        for (uint row = 0u; row < 8u; row++) {
-            blocks[row / 4u] |= blocks_in_row(shape, shear, level, widest_at, row) << row % 4u * 8u;
-        }
-    }
-    // Stored so that one vector holds four splats that lie eight apart.
-    uint at = THREAD / 32u * 8u + THREAD % 8u, component = THREAD / 8u % 4u;
-    blocks_of_splat[0][at][component] = blocks.x;
-    blocks_of_splat[1][at][component] = blocks.y;
+    if (present) blocks = touched_blocks(shape, geometry.w, rest.y);
+    // Stored so that four words in a row are splats that lie eight apart.
+    uint at = THREAD % 8u * 4u + THREAD / 8u % 4u;
+    touches[THREAD / 32u][at] = blocks.x;
+    touches[THREAD / 32u][32u + at] = blocks.y;
 }
 
-// Transposes the bits: a thread does 32 splats for two blocks.
-void list_splats_of_blocks() {
-    uint word = THREAD / 32u, block = THREAD % 32u * 2u;
+// Which of this thread's 32 splats touch each of its two blocks.
+uvec2 transposed_touches() {
+    uint block = THREAD % 32u * 2u;
     uvec2 bits = uvec2(0u);
     for (uint index = 0u; index < 8u; index++) {
-        uvec4 four = blocks_of_splat[block / 32u][word * 8u + index] >> block % 32u & 3u;
-        uint bytes = ((four.x * 256u + four.y) * 256u + four.z) * 256u + four.w;
+        uint bytes = 0u;
+        for (uint splat = 0u; splat < 4u; splat++) {
+            uint blocks = touches[THREAD / 32u][(block & 32u) + index * 4u + splat];
+            bytes = bytes * 256u + (blocks >> block % 32u & 3u);
+        }
         bits = bits * 2u + (uvec2(bytes, bytes >> 1) & 0x01010101u);
     }
-    splats_of_block[word][block] = bits.x;
-    splats_of_block[word][block + 1u] = bits.y;
+    return bits;
 }
 
-bool is_spent(vec4 light) { return all(lessThan(light, vec4(SPENT))); }
+bool is_spent(vec4 light) { return max(max(light.x, light.y), max(light.z, light.w)) < SPENT; }
 
-// One counted loop with no branch in it keeps a GPU's neighbouring threads in step.
+uint next_word(inout uint words, out uint word, uint block) {
+    word = words & 15u;
+    words >>= 4;
+    return touches[word][block];
+}
+
+// One flat loop keeps a GPU's neighbouring threads in step, though their blocks differ.
 void blend_batch(uint block, vec2 pixel, inout mat4x3 colours, inout vec4 light) {
-    int hits = 0;
-    uint words_left = 0u, waiting = 0u, last_of_word = 0u;
-    for (uint word = 0u; word < WORDS; word++) {
-        uint bits = splats_of_block[word][block];
-        hits += bitCount(bits);
-        words_left |= min(bits, 1u) << WORDS - 1u - word;
+    uint words = WORDS;  // Those that are not empty, four bits each.
+    for (uint word = WORDS - 1u; word > 0u; word--) {
+        if (touches[word][block] != 0u) words = words << 4 | word;
     }
-    for (; hits > 0; hits--) {
-        if (waiting == 0u) {
-            int top = findMSB(words_left);
-            words_left ^= 1u << top;
-            waiting = splats_of_block[WORDS - 1u - uint(top)][block];
-            last_of_word = (WORDS - uint(top)) * 32u - 1u;
-        }
+    uint word = 0u, waiting = touches[0][block];
+    if (waiting == 0u) waiting = next_word(words, word, block);
+
+    vec4 x = pixel.x + vec4(0, 1, 2, 3);
+    while (waiting != 0u) {
         int bit = findMSB(waiting);
+        uint splat = word * 32u + 31u - uint(bit);
+        vec4 shape = u0_v0_gains[splat];
+        uvec4 rest = shear_level_colour[splat];
         waiting ^= 1u << bit;
-        uint splat = last_of_word - uint(bit);
-        vec4 shape = u0_v0_gains[splat], paint = colour_level[splat];
+        if (waiting == 0u) waiting = next_word(words, word, block);
+
         float v = shape.y + shape.w * pixel.y;
-        vec4 u = shape.x + shape.z * pixel.x - shears[splat] * v + shape.z * vec4(0, 1, 2, 3);
-        vec4 power = paint.w - v * v - u * u;
-        vec4 weight = light * clamp(exp2(power), 0.0, 1.0);
-        weight = mix(weight, vec4(0.0), lessThan(power, vec4(-OPAQUE)));
-        colours += outerProduct(paint.rgb, weight);
+        vec4 u = shape.z * x + (shape.x - uintBitsToFloat(rest.x) * v);
+        vec4 power = (uintBitsToFloat(rest.y) - v * v) - u * u;
+        vec4 weight = light * clamp(exp2(power) * step(-OPAQUE, power), 0.0, 1.0);
+        colours += outerProduct(vec3(unpackHalf2x16(rest.z), uintBitsToFloat(rest.w)), weight);
         light -= MAX_ALPHA * weight;
     }
 }
@@ -118,38 +125,42 @@ void main() {
 
     mat4x3 colours = mat4x3(0.0);
     vec4 light = vec4(all(lessThan(corner + pixel, size)));
+    if (THREAD < 64u) touches[WORDS][THREAD] = 0u;
     if (THREAD == 0u) last_open_batch = 0u;
-    uint slot = THREAD < count ? pairs[start + THREAD].y : 0u;
+    uint splat = THREAD < count ? pairs[start + THREAD].y : 0u;
     for (uint done = 0u; done < count; done += THREADS) {
-        uvec4 first = footprints[2u * slot], second = footprints[2u * slot + 1u];
+        uvec4 first = footprints[2u * splat], second = footprints[2u * splat + 1u];
         uint following = done + THREADS + THREAD;
-        slot = following < count ? pairs[start + following].y : 0u;
+        splat = following < count ? pairs[start + following].y : 0u;
         if (!is_spent(light)) last_open_batch = done;
-        SYNC();
+        barrier();
         if (last_open_batch != done) break;
         stage_splat(first, second, done + THREAD < count, vec2(corner));
-        SYNC();
-        list_splats_of_blocks();
-        SYNC();
+        barrier();
+        uvec2 bits = transposed_touches();
+        barrier();
+        touches[THREAD / 32u][THREAD % 32u * 2u] = bits.x;
+        touches[THREAD / 32u][THREAD % 32u * 2u + 1u] = bits.y;
+        barrier();
         if (!is_spent(light)) blend_batch(place.y * 8u + place.x, vec2(pixel), colours, light);
     }
     colours *= MAX_ALPHA;
 
-    uint parts = (job.count + totals.segment_length - 1u) / totals.segment_length;
-    if (parts > 1u) {
+    uint layer_count = parts(job.count, totals.segment_length);
+    if (layer_count > 1u) {
         for (uint x = 0u; x < 4u; x++) {
             layers[(WORKGROUP * 4u + x) * THREADS + THREAD] = vec4(colours[x], light[x]);
         }
         memoryBarrierBuffer();
-        SYNC();
+        barrier();
         // Binning left the tile's cursor at the end of its list; it now counts finished segments.
         if (THREAD == 0u) segments_done = atomicAdd(cursors[job.tile], 1u) - job.start - job.count + 1u;
         memoryBarrierBuffer();
-        SYNC();
-        if (segments_done < parts) return;
+        barrier();
+        if (segments_done < layer_count) return;
         colours = mat4x3(0.0);
         light = vec4(1.0);
-        for (uint part = 0u; part < parts && !is_spent(light); part++) {
+        for (uint part = 0u; part < layer_count && !is_spent(light); part++) {
             for (uint x = 0u; x < 4u; x++) {
                 vec4 layer = layers[((WORKGROUP - job.part + part) * 4u + x) * THREADS + THREAD];
                 colours[x] += light[x] * layer.rgb;

@@ -1,21 +1,21 @@
-shared uvec4 addends[THREADS / 4];
-shared uint row_sums[THREADS / 16];
+// Rows are one word too long, which spreads a column over the memory's banks.
+shared uint addends[THREADS / 32u][33], row_sums[THREADS / 32u];
 
 // The sum of `value` over the threads before this one. All threads call it, once.
 uint sum_before(uint value) {
-    uint row = THREAD / 16u;
-    addends[THREAD / 4u][THREAD % 4u] = value;
-    SYNC();
-    uint before = 0u, all_of_row = 0u;
-    for (uint quad = 0u; quad < 4u; quad++) {
-        uvec4 four = addends[row * 4u + quad];
-        for (uint index = 0u; index < 4u; index++) {
-            before = quad * 4u + index == THREAD % 16u ? all_of_row : before;
-            all_of_row += four[index];
+    addends[THREAD / 32u][THREAD % 32u] = value;
+    barrier();
+    if (THREAD < THREADS / 32u) {
+        uint sum = 0u;
+        for (uint index = 0u; index < 32u; index++) {
+            uint addend = addends[THREAD][index];
+            addends[THREAD][index] = sum;
+            sum += addend;
         }
+        row_sums[THREAD] = sum;
     }
-    if (THREAD % 16u == 0u) row_sums[row] = all_of_row;
-    SYNC();
-    for (uint earlier = 0u; earlier < row; earlier++) before += row_sums[earlier];
+    barrier();
+    uint before = addends[THREAD / 32u][THREAD % 32u];
+    for (uint row = 0u; row < THREAD / 32u; row++) before += row_sums[row];
     return before;
 }

@@ -5,7 +5,8 @@
 #include "boxes.glsl"
 #include "deform.glsl"
 
-layout(std430) readonly buffer Places { float places[]; };  // Then a word of flags for each group.
+// Each slot's splat, then the places, then each group's flags: GL guarantees only eight blocks.
+layout(std430) readonly buffer Slots { uint slots[]; };
 layout(std430) readonly buffer Looks { float looks[]; };
 layout(std430) readonly buffer Harmonics { int sh[]; };
 layout(std430) writeonly buffer Footprints { uvec4 footprints[]; };
@@ -14,7 +15,9 @@ layout(std430) writeonly buffer Boxes { uvec2 boxes[]; };  // Depth bits and box
 layout(std430) buffer Tallies { uint large_count; uint steps[]; };
 
 uint field(uint slot, uint rows, uint row) { return (slot / 16u * rows + row) * 16u + slot % 16u; }
-float place_row(uint slot, uint row) { return places[field(slot, 4u, row)]; }
+float place_row(uint slot, uint row) {
+    return uintBitsToFloat(slots[slot_count + field(slot, 4u, row)]);
+}
 float look(uint slot, uint row) { return looks[field(slot, LOOK_ROWS, row)]; }
 vec3 look3(uint slot, uint row) {
     return vec3(look(slot, row), look(slot, row + 1u), look(slot, row + 2u));
@@ -42,7 +45,7 @@ Box project(uint slot, out float depth) {
     const Box CULLED = Box(uvec2(0u), uvec2(0u));
     vec3 centre = vec3(place_row(slot, 0u), place_row(slot, 1u), place_row(slot, 2u));
     float reach = place_row(slot, REACH);
-    uint flags = floatBitsToUint(places[slot_count * 4u + slot / 16u]) >> slot % 16u;
+    uint flags = slots[slot_count * 5u + slot / 16u] >> slot % 16u;
     mat3 gradient;
     bool moves = deform(slot, centre, gradient);
 
@@ -56,11 +59,12 @@ Box project(uint slot, out float depth) {
     vec3 downward = (fy / depth * (down - lean.y * forward)) * gradient;
     vec2 beyond = max(abs(slope * focal) - half_size, 0.0) / MAX_SIGMAS;
     vec2 bound = vec2(dot(across, across), dot(downward, downward)) * reach * reach + BLUR;
-    if (!all(lessThan(beyond * beyond, bound))) return CULLED;
+    if (!(beyond.x * beyond.x < bound.x && beyond.y * beyond.y < bound.y)) return CULLED;
 
     vec3 upper = look3(slot, FACTOR), lower = look3(slot, FACTOR + 3u);
     vec3 colour = look3(slot, COLOUR);
     float opacity = look(slot, OPACITY);
+    uint splat = slots[slot];
     mat3 factor = mat3(upper.x, upper.y, lower.x, 0.0, upper.z, lower.y, 0.0, 0.0, lower.z);
     across *= factor;
     downward *= factor;
@@ -75,7 +79,7 @@ Box project(uint slot, out float depth) {
     vec2 pixel = slope * focal + half_size, radius = sqrt(variance * (level / FALLOFF));
     vec2 first = max(floor(pixel - radius + 0.5), 0.0);
     vec2 last = min(floor(pixel + radius - 0.5), vec2(size - 1u));
-    if (!all(lessThanEqual(first, last))) return CULLED;
+    if (!(first.x <= last.x && first.y <= last.y)) return CULLED;
 
     if (SH_TERMS > 0u) {
         vec3 direction = normalize(moves ? unrotate(offset, gradient) : offset);
@@ -86,8 +90,8 @@ Box project(uint slot, out float depth) {
 
     float y_gain = sqrt(FALLOFF / variance.y), thinness = inversesqrt(area);
     vec2 shape = thinness * vec2(y_gain * variance.y, dot(across, downward));
-    footprints[2u * slot] = floatBitsToUint(vec4(pixel, shape));
-    footprints[2u * slot + 1u] = uvec4(
+    footprints[2u * splat] = floatBitsToUint(vec4(pixel, shape));
+    footprints[2u * splat + 1u] = uvec4(
         floatBitsToUint(vec2(y_gain, level)), packed_red_green(colour), floatBitsToUint(colour.b));
     uvec2 first_tile = uvec2(first) / TILE;
     return Box(first_tile, uvec2(last) / TILE - first_tile + 1u);
@@ -117,13 +121,13 @@ void main() {
 
     window_tallies[THREAD] = 0u;
     if (box.extent.x > 0u) window_word = box_word(box);
-    SYNC();
+    barrier();
     uvec2 corner = window_corner();
     FOR_EACH_PLACE(place, box) {
         uint cell = window_cell(place, corner);
         if (cell == OUTSIDE) count_run(tile_at(place), 1u, 1u);
         else atomicAdd(window_tallies[cell], 1u);
     }
-    SYNC();
+    barrier();
     if (window_tallies[THREAD] > 0u) count_run(own_tile(corner), 1u, window_tallies[THREAD]);
 }

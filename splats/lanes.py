@@ -165,8 +165,10 @@ class _Argument:
         self.context, self.builder, self.value, self.kind = context, builder, value, kind
 
     def integers(self) -> list[Value]:
-        if isinstance(self.kind, types.BaseTuple):
-            parts = zip(cgutils.unpack_tuple(self.builder, self.value), self.kind, strict=True)
+        if hasattr(self.kind, "types"):
+            parts = zip(
+                cgutils.unpack_tuple(self.builder, self.value), self.kind.types, strict=True
+            )
         else:
             parts = [(self.value, self.kind)]
         return [self.context.cast(self.builder, value, kind, types.intp) for value, kind in parts]
@@ -238,7 +240,7 @@ def _load_columns(
     vectors = []
     for lane in range(4):
         low, high = (
-            _shuffle(builder, *quads[at : at + 5 : 4], range(8)) for at in (lane, lane + 8)
+            _shuffle(builder, quads[at], quads[at + 4], range(8)) for at in (lane, lane + 8)
         )
         vectors.append(_shuffle(builder, low, high, range(WIDTH)))
     return cgutils.pack_array(builder, _transpose_quads(builder, vectors))

@@ -25,9 +25,11 @@ _INSTANCE = (
 )
 
 
-def program_sources(name: str) -> list[str]:
+def program_sources(name: str) -> tuple[str, str]:
     """The vertex and the fragment shader."""
-    return [shader_source(f"{name}.{kind}.glsl", 330, {"BAND": BAND}) for kind in ("vert", "frag")]
+    return shader_source(f"{name}.vert.glsl", 330, {"BAND": BAND}), shader_source(
+        f"{name}.frag.glsl", 330, {}
+    )
 
 
 class HybridRenderer(GlRenderer):

@@ -1,6 +1,7 @@
 """Timing work on the GPU."""
 
 import time
+from typing import Any
 
 import moderngl
 
@@ -19,9 +20,9 @@ class Stopwatch:
         self._query.__enter__()
         self._call_seconds = -time.perf_counter()
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *exception: Any) -> None:
         self._call_seconds += time.perf_counter()
-        self._query.__exit__(None, None, None)
+        self._query.__exit__(*exception)
 
     def milliseconds(self) -> float:
         """Waits for the work to finish; zero if there has been none."""

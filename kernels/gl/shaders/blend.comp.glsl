@@ -30,7 +30,8 @@ shared uint last_open_batch, segments_done;
 
 // Bits of the blocks that the ellipse touches: the tile's upper half, and its lower half.
 uvec2 touched_blocks(vec4 shape, float shear, float radius_squared) {
-    float radius = sqrt(radius_squared), widest_at = shear * radius * inversesqrt(1.0 + shear * shear);
+    float radius = sqrt(radius_squared);
+    float widest_at = shear * radius * inversesqrt(1.0 + shear * shear);
     vec2 rows = (vec2(-radius, radius) - shape.y) * (0.25 / shape.w) + vec2(0.25, 1.0);
     uvec2 row_span = uvec2(clamp(rows, 0.0, 8.0)), blocks = uvec2(0u);
     float top = shape.y + 4.0 * shape.w * float(row_span.x), eighths = 1.0 / (32.0 * shape.z);
@@ -120,7 +121,8 @@ void main() {
     uint count = min(job.count - skipped, totals.segment_length);
     uvec2 corner = uvec2(job.tile % tile_grid.x, job.tile / tile_grid.x) * TILE;
     // Thirty-two threads cover a compact 16×8 pixels, where the blocks' lists are most alike.
-    uvec2 place = uvec2(THREAD / 4u % 4u + THREAD / 32u % 2u * 4u, THREAD / 16u % 2u + THREAD / 64u * 2u);
+    uvec2 place = uvec2(THREAD / 4u % 4u + THREAD / 32u % 2u * 4u,
+                        THREAD / 16u % 2u + THREAD / 64u * 2u);
     uvec2 pixel = place * 4u + uvec2(0u, THREAD % 4u);
 
     mat4x3 colours = mat4x3(0.0);
@@ -154,7 +156,8 @@ void main() {
         memoryBarrierBuffer();
         barrier();
         // Binning left the tile's cursor at the end of its list; it now counts finished segments.
-        if (THREAD == 0u) segments_done = atomicAdd(cursors[job.tile], 1u) - job.start - job.count + 1u;
+        uint list_end = job.start + job.count;
+        if (THREAD == 0u) segments_done = atomicAdd(cursors[job.tile], 1u) + 1u - list_end;
         memoryBarrierBuffer();
         barrier();
         if (segments_done < layer_count) return;
@@ -169,6 +172,7 @@ void main() {
         }
     }
     for (uint x = 0u; x < 4u; x++) {
-        imageStore(picture, ivec2(corner + pixel + uvec2(x, 0u)), finished_pixel(colours[x], light[x]));
+        ivec2 texel = ivec2(corner + pixel + uvec2(x, 0u));
+        imageStore(picture, texel, finished_pixel(colours[x], light[x]));
     }
 }

@@ -38,4 +38,5 @@ uvec2 next_place(uvec2 place, Box box) {
 }
 
 #define FOR_EACH_PLACE(place, box) \
-    for (uvec2 place = box.first; place.y < box.first.y + box.extent.y; place = next_place(place, box))
+    for (uvec2 place = box.first; place.y < box.first.y + box.extent.y; \
+         place = next_place(place, box))

@@ -33,7 +33,8 @@ void main() {
     uint index = min(first + THREAD, last);
     uvec2 pair = pairs[source + index];
     if (THREAD < 2u * MERGE_WAYS) {
-        uint begin = group + THREAD / 2u * run, end = begin == own_run ? begin : min(begin + run, job.count);
+        uint begin = group + THREAD / 2u * run;
+        uint end = begin == own_run ? begin : min(begin + run, job.count);
         uvec2 outermost = pairs[source + (THREAD % 2u == 0u ? first : last)];
         bounds[THREAD] = place_between(outermost, source + begin, source + end);
     }
@@ -41,7 +42,8 @@ void main() {
 
     uint place = group + index - own_run;
     for (uint way = 0u; way < MERGE_WAYS && group + way * run < job.count; way++) {
-        place += place_between(pair, bounds[2u * way], bounds[2u * way + 1u]) - (source + group + way * run);
+        uint begin = source + group + way * run;
+        place += place_between(pair, bounds[2u * way], bounds[2u * way + 1u]) - begin;
     }
     pairs[target + place] = pair;
 }

@@ -35,7 +35,8 @@ vec3 view_colour(uint slot, vec3 d) {
     vec3 colour = vec3(0.0);
     for (uint term = 0u; term < SH_TERMS; term++) {
         int word = sh[field(slot, SH_TERMS, term)];
-        colour += SH_WEIGHTS[term] * harmonics[term] * vec3(word >> 21, word << 11 >> 21, word << 22 >> 22);
+        vec3 steps = vec3(word >> 21, word << 11 >> 21, word << 22 >> 22);
+        colour += SH_WEIGHTS[term] * harmonics[term] * steps;
     }
     return colour * vec3(1.0, 1.0, 2.0);
 }

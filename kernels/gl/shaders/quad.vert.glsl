@@ -13,7 +13,8 @@ out vec2 uv;
 flat out vec4 colour_level;
 
 void main() {
-    vec2 centre = centre_x_gain_shear.xy, side = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
+    vec2 centre = centre_x_gain_shear.xy;
+    vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
     float y_gain = y_gain_level.x, level = y_gain_level.y, radius = sqrt(level);
     float y = clamp(centre.y + side.y * radius / y_gain, band_top, band_top + float(BAND));
     uv = vec2(side.x * radius, y_gain * (y - centre.y));

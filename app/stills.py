@@ -64,11 +64,18 @@ def save_pictures(
 
 
 def save_posed(
-    moment: Moment, path: PathLike, *, body: Body | None = None, overwrite: bool = False
+    moment: Moment,
+    path: PathLike,
+    *,
+    body: Body | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
 ) -> int:
     """Write the visible splats, or one body's, as posed in `scene.moment`. Returns their count."""
     check_outputs([Path(path)], moment.input_files, overwrite=overwrite)
     splats = moment.posed(body)
+    if progress is not None:
+        progress(1, 2)  # The last moment at which a cancel leaves no file.
     save(splats, path, overwrite=overwrite)
     return len(splats)
 

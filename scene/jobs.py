@@ -62,7 +62,8 @@ def doubt_up(splats: Splats, up: Vector) -> None:
     ground = find_ground(splats, up) if splats.up is None and up == DEFAULT_UP else None
     if ground is not None and ground.normal @ up < UPRIGHT:
         axis = max(AXES, key=lambda name: float(ground.normal @ AXES[name]))
-        notices.warning("the ground faces %s; if the scene is not upright, try --up %s", axis, axis)
+        remedy = f"press L in the viewer, or give --up {axis}"
+        notices.warning("the ground faces %s; if the scene is not upright, %s", axis, remedy)
 
 
 def first_body(scene: Scene) -> Job[Body] | None:

@@ -9,7 +9,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 from jellysplat.app import painter, video
-from jellysplat.app.export import Clip, save_picture
+from jellysplat.app.export import Clip, save_picture, save_posed
 from jellysplat.scene import Script, open_scene
 from jellysplat.splats import JellysplatError, load
 from PIL import Image
@@ -133,6 +133,15 @@ def test_drawing_overlaps_encoding_but_stays_a_few_frames_ahead(scene, monkeypat
     Clip.of(scene, scene.turntable(1), size=(16, 16)).write("frames", backend="cpu")
     assert len(leads) == 30
     assert 1 < max(leads) <= 10
+
+
+def test_a_posed_export_can_be_cancelled(scene):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        save_posed(scene.moment, "posed.ply", progress=cancel)
+    assert names() == ["capture.ply"]
 
 
 def test_a_progress_bar_that_loses_its_pipe_does_not_pass_for_the_end(scene, take):

@@ -3,7 +3,7 @@
 from .binding import bind
 from .cage import Cage
 from .elastic import ElasticSolver
-from .lattice import Bounds, block_cage, box_cage
+from .lattice import Bounds, block_cage, box_cage, upright_axes
 from .material import PRESETS, Material
 from .solver import STEP, Hand, Plane, Solver
 from .springs import SpringSolver
@@ -22,4 +22,5 @@ __all__ = [
     "bind",
     "block_cage",
     "box_cage",
+    "upright_axes",
 ]

@@ -13,7 +13,7 @@ from ..splats.arrays import Doubles, Indices, Mask
 from .cage import NO_NEIGHBOUR, Cage
 
 _BRACING = 0.35
-"""Sets how slowly a part may swing on its neck: about 1.3 Hz for jelly. Per square metre."""
+"""Sets how slowly a part may swing on its neck: 1 to 2 Hz for jelly. Per square metre."""
 _MOST_HEFT = 300
 _SLICE = 1.5
 """The thickness of a cross-section, in cells."""
@@ -57,7 +57,7 @@ def _distances_from(cage: Cage, base: Mask) -> Doubles:
     lengths = np.linalg.norm(cage.vertices[starts] - cage.vertices[ends], axis=1)
     graph = sparse.csr_array((lengths, (starts, ends)), shape=(len(base),) * 2)
     distances = csgraph.dijkstra(graph, False, np.flatnonzero(base), min_only=True)
-    return np.nan_to_num(distances, posinf=0)
+    return np.where(np.isfinite(distances), distances, 0.0)
 
 
 def _sections(cage: Cage, levels: Indices) -> Indices:

@@ -41,7 +41,8 @@ class Cage:
     def weight_gradients(self) -> Doubles:
         """(m, 4, 3): the gradient of each barycentric weight at rest."""
         inverses = np.linalg.inv(self._sides(self.vertices))
-        return np.concatenate([-inverses.sum(axis=1, keepdims=True), inverses], axis=1)
+        first = -inverses.sum(axis=1, keepdims=True)
+        return np.concatenate([first, inverses], axis=1, dtype=np.float64)
 
     @cached_property
     def neighbours(self) -> Ints:
@@ -66,7 +67,8 @@ class Cage:
 
     def lumped(self, amounts: Doubles) -> Doubles:
         """(v,): each tetrahedron's amount (m,), shared out equally among its corners."""
-        return np.bincount(self.tets.ravel(), amounts.repeat(4) / 4, len(self.vertices))
+        sums = np.bincount(self.tets.ravel(), amounts.repeat(4), len(self.vertices))
+        return np.asarray(sums / 4, np.float64)
 
     def volume_ratios(self, positions: ArrayLike) -> Doubles:
         """(m,): each tetrahedron's volume over its volume at rest; negative if inverted."""

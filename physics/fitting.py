@@ -8,17 +8,18 @@ from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from ..splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from ..splats.arrays import Doubles, Indices, Ints, Mask
 from ..splats.splats import Splats
 from .cage import Cage
 from .lattice import CORNERS, TETS_PER_CELL, Bounds, cut_cells
-from .solid import solid_voxels
+from .solid import labelled, solid_voxels, voxel_indices
 
 _VOXELS = 3
 """Along the side of a cell. Gaps of two voxels or more always keep parts apart."""
 _MOST_CELLS_ALONG = 64
 _MOST_VOXELS = 3_000_000
 _SLENDER = 2.2
+"""A subject is slender if more cells lie along it than this many times a cube's."""
 _TRIES = 4
 _CLOSE_ENOUGH = 0.1
 
@@ -52,11 +53,11 @@ def fit_cage(splats: Splats, members: Indices, bounds: Bounds, tet_count: int) -
     vertices = np.empty((corners.max() + 1, 3))
     vertices[corners] = grid.corner + (places[:, None] + CORNERS) * (_VOXELS * grid.voxel)
     cage = Cage(bounds.to_scene(vertices), cut_cells(places, corners))
-    upright = splats.positions.take(members, axis=0) @ bounds.axes.T
+    upright = (bounds.axes @ splats.positions.take(members, axis=0).T).T
     return cage, _nearest_cells(grid, voxels, upright) * TETS_PER_CELL
 
 
-def _surface_samples(splats: Splats, members: Indices, bounds: Bounds) -> Floats:
+def _surface_samples(splats: Splats, members: Indices, bounds: Bounds) -> Doubles:
     """Upright points on the solid members: each centre, and the ends of its two longer axes."""
     opacities = splats.opacities[members]
     solid = members[opacities >= min(_SOLID_OPACITY, np.median(opacities))]
@@ -70,10 +71,10 @@ def _surface_samples(splats: Splats, members: Indices, bounds: Bounds) -> Floats
     points = points @ bounds.axes.T - bounds.low
     slack = 1e-4 * bounds.size
     inside = ((points > -slack) & (points < bounds.high - bounds.low + slack)).all(axis=1)
-    return points[inside].astype(np.float32)
+    return points[inside]
 
 
-def _grid_with(samples: Floats, bounds: Bounds, cell_count: float) -> _Grid:
+def _grid_with(samples: Doubles, bounds: Bounds, cell_count: float) -> _Grid:
     """Search for the size of cell that gives about `cell_count` of them."""
     extent = np.maximum(bounds.high - bounds.low, bounds.size / _MOST_CELLS_ALONG)
     finest = max(extent.max() / _MOST_CELLS_ALONG, _VOXELS * np.cbrt(extent.prod() / _MOST_VOXELS))
@@ -92,7 +93,7 @@ def _grid_with(samples: Floats, bounds: Bounds, cell_count: float) -> _Grid:
     return min(tried, key=lambda attempt: attempt[0])[1]
 
 
-def _grid(samples: Floats, bounds: Bounds, cell: float) -> _Grid:
+def _grid(samples: Doubles, bounds: Bounds, cell: float) -> _Grid:
     extent = bounds.high - bounds.low
     counts = np.floor(extent / cell).astype(int) + 1
     # Centred sideways, and flush with the subject's base so that it stands on a floor.
@@ -108,7 +109,7 @@ def _cells_of(solid: Mask) -> Ints:
     cubes = cubes.transpose(0, 2, 4, 1, 3, 5)
     within = np.zeros((3,) * 4, bool)
     within[1] = ndimage.generate_binary_structure(3, 1)
-    labels, _ = ndimage.label(cubes.reshape(-1, *cubes.shape[3:]), within)  # pyright: ignore
+    labels = labelled(cubes.reshape(-1, *cubes.shape[3:]), within)
     return labels.reshape(cubes.shape).transpose(0, 3, 1, 4, 2, 5).reshape(solid.shape) - 1
 
 
@@ -129,8 +130,7 @@ def _shared_corners(grid: _Grid) -> Indices:
 
 def _nearest_cells(grid: _Grid, filled: Indices, upright: Doubles) -> Ints:
     shape = grid.cells.shape
-    voxels = np.clip((upright - grid.corner) / grid.voxel, 0, np.subtract(shape, 1))
-    hits = np.ravel_multi_index(tuple(voxels.astype(np.int64).T), shape)
+    hits = voxel_indices((upright - grid.corner) / grid.voxel, shape)
     cells = grid.cells.flatten()
     empty = np.flatnonzero((np.bincount(hits, minlength=cells.size) > 0) & (cells < 0))
     nearest = KDTree(filled).query(np.transpose(np.unravel_index(empty, shape)))[1]

@@ -27,7 +27,7 @@ from ..splats.lanes import (
 from .cage import Cage
 
 MOST_STIFFENING = 6.0
-"""Strain may make a tetrahedron this many times stiffer than at rest; its force then saturates."""
+"""Strain may make a tetrahedron this many times stiffer than at rest; pressure then saturates."""
 
 
 class Blocks(NamedTuple):
@@ -83,9 +83,10 @@ def add_forces(
         stiffening = hessian * per_rest_stiffness
         stiffest, flattest = maximum(stiffening, stiffest), minimum(volume_ratio, flattest)
 
-        scale = -load(volumes, (block, 0))
         if mask_bits(stiffening > MOST_STIFFENING):  # A branch, so that little waits for the bound.
-            scale *= minimum(MOST_STIFFENING / stiffening, 1.0)
+            pressure *= minimum(MOST_STIFFENING / stiffening, 1.0)
+
+        scale = -load(volumes, (block, 0))
         x = _corner_forces(f[0], cofactor[0], pressure, scale, slopes)
         y = _corner_forces(f[1], cofactor[1], pressure, scale, slopes)
         z = _corner_forces(f[2], cofactor[2], pressure, scale, slopes)

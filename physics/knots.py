@@ -18,6 +18,8 @@ _COLLAPSED = 0.02
 _CALM_VOLUME = 0.85
 _CALM_STIFFENING = 1.25
 _PATIENCE = 45
+_PATIENCE_AFTER_A_GRAB = 150
+"""Steps. A hard pull should be seen to swing out by itself."""
 _EASING_STEPS = 20
 _PIN_SLACK = 0.01
 """A share of the body's length."""
@@ -35,12 +37,13 @@ class Untangler:
     ) -> None:
         """`shares` (v,) are those of the mass."""
         calm = strain.least_volume > _CALM_VOLUME and strain.stiffening < _CALM_STIFFENING
-        if solver.hand is not None or (calm and self._steps <= self._patience):
-            self._steps, self._patience = 0, _PATIENCE
-            self._suspect &= not calm
+        if calm and self._steps <= self._patience:
+            self._suspect, self._patience = False, _PATIENCE
+        if solver.hand is not None:
+            self._patience = _PATIENCE_AFTER_A_GRAB
         self._suspect |= strain.least_volume < _COLLAPSED
         shape = self._rest_shape(solver, shares) if self._suspect and solver.hand is None else None
-        self.busy = shape is not None and self._patience == _PATIENCE
+        self.busy = shape is not None and self._patience <= _PATIENCE_AFTER_A_GRAB
         if shape is None:
             self._steps = 0
             return

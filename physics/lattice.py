@@ -36,7 +36,7 @@ class Bounds:
         """The bounds of `points` (n, 3), less any strays far from the rest."""
         if len(points) == 0:
             raise JellysplatError("the subject has no splats to put a cage round")
-        axes = _upright_axes(np.asarray(up, np.float64))
+        axes = upright_axes(np.asarray(up, np.float64))
         upright = axes @ points.T
         sample = upright[:, :: len(points) // _BOUNDS_SAMPLE + 1]
         low, high = np.quantile(sample, [0.005, 0.995], axis=1)
@@ -67,9 +67,9 @@ def box_cage(bounds: Bounds) -> Cage:
 
 def block_cage(cells: tuple[int, int, int], size: ArrayLike) -> Cage:
     """A block from the origin to `size`, with that many `cells` along each axis."""
-    shape = np.add(cells, 1)
+    shape = [count + 1 for count in cells]
     places = np.indices(cells).reshape(3, -1).T
-    corners = np.ravel_multi_index(tuple((places[:, None] + CORNERS).T), shape).T
+    corners = (places[:, None] + CORNERS) @ np.array([shape[1] * shape[2], shape[2], 1])
     vertices = np.indices(shape).reshape(3, -1).T / cells * np.asarray(size)
     return Cage(vertices, cut_cells(places, corners))
 
@@ -80,7 +80,8 @@ def cut_cells(places: Indices, corners: Indices) -> Indices:
     return corners[np.arange(len(places))[:, None, None], patterns].reshape(-1, 4)
 
 
-def _upright_axes(up: Doubles) -> Doubles:
+def upright_axes(up: Doubles) -> Doubles:
+    """(3, 3) unit rows; the last is `up`."""
     if up.shape != (3,) or not np.isfinite(up).all() or not up.any():
         raise JellysplatError("up must be a direction: three finite numbers, not all zero")
     up = up / np.linalg.norm(up)

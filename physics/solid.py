@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..splats.arrays import Floats, Indices, Mask
+from ..splats.arrays import Doubles, Indices, Ints, Mask
 
 _RAYS = [ray for ray in product((-1, 0, 1), (-1, 0, 1), (0, 1)) if any(ray)]
 """Sideways and upwards: a capture is open below."""
@@ -20,16 +20,29 @@ _SPECK = 5e-4
 _MOST_PIECES = 200
 
 
-def solid_voxels(samples: Floats, shape: tuple[int, ...]) -> Mask:
+def solid_voxels(samples: Doubles, shape: tuple[int, ...]) -> Mask:
     """A face-connected solid round `samples` (n, 3), which are in voxel units."""
-    hits = np.ravel_multi_index(tuple(samples.astype(np.int64).T), shape, mode="clip")
-    counts = np.bincount(hits, minlength=np.prod(shape)).reshape(shape)
-    shell = counts > 0
-    pieces, _ = ndimage.label(shell | _enclosed(shell))  # pyright: ignore
+    hits = voxel_indices(samples, shape)
+    shell = np.zeros(shape, bool)
+    shell.put(hits, True)
+    pieces = labelled(shell | _enclosed(shell))
     weights = np.bincount(pieces.ravel()[hits])
     largest = np.argsort(-weights, kind="stable")[:_MOST_PIECES]
     kept = weights[largest] >= min(_SPECK * len(hits), weights.max())
     return _tied_together(pieces, largest[kept])
+
+
+def voxel_indices(points: Doubles, shape: tuple[int, ...]) -> Indices:
+    """The flat index of the voxel nearest to each of `points` (n, 3), in voxel units."""
+    places = np.clip(points.T, 0, max(shape), order="C").astype(np.int64)
+    return np.asarray(np.ravel_multi_index(tuple(places), shape, mode="clip"))
+
+
+def labelled(voxels: Mask, neighbourhood: Mask | None = None) -> Ints:
+    """Connected pieces numbered from 1; by default, voxels connect through their faces."""
+    pieces = np.empty(voxels.shape, np.int32)
+    ndimage.label(voxels, neighbourhood, output=pieces)
+    return pieces
 
 
 def _enclosed(shell: Mask) -> Mask:
@@ -51,7 +64,7 @@ def _overlap(offset: int) -> slice:
     return slice(offset, None) if offset >= 0 else slice(None, offset)
 
 
-def _tied_together(pieces: Indices, labels: Indices) -> Mask:
+def _tied_together(pieces: Ints, labels: Indices) -> Mask:
     """The pieces named in `labels`, joined by the shortest threads that make them one."""
     solid = np.isin(pieces, labels)
     loose = np.argwhere(solid & ~ndimage.binary_erosion(solid))
@@ -61,7 +74,7 @@ def _tied_together(pieces: Indices, labels: Indices) -> Mask:
     while (others := owners != label).any():
         latest = loose[~others]
         loose, owners, gaps, anchors = (a[others] for a in (loose, owners, gaps, anchors))
-        distances, nearest = KDTree(latest).query(loose)
+        distances, nearest = np.atleast_1d(*KDTree(latest).query(loose))
         closer = distances < gaps
         gaps[closer], anchors[closer] = distances[closer], latest[nearest[closer]]
         best = gaps.argmin()

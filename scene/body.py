@@ -31,9 +31,8 @@ DAMPING_RANGE = (0.5, 0.99)
 _DEFAULT_PRESET = "jelly"
 _BOX_DAMPING = 0.92
 
-# Lengths below are in body lengths.
 _FINGER = 0.15
-_JIGGLE_SPEED = 1.5
+"""The radius of a touch, in body lengths."""
 
 
 class Body:
@@ -155,11 +154,7 @@ class Body:
         self.push(self.up * self.size * math.sqrt(2 * GRAVITY * _within("toss", toss, (0, 10))))
 
     def jiggle(self, strength: float = 1) -> None:
-        """An impulse away from the middle."""
-        arms = self._motion.solver.positions - self._motion.solver.positions.mean(axis=0)
-        self._motion.kick(
-            arms * (_JIGGLE_SPEED * _finite("strength", strength) / np.abs(arms).max())
-        )
+        self._motion.kick(self._motion.jiggle_velocities() * _finite("strength", strength))
 
     def push(
         self, velocity: ArrayLike, point: ArrayLike | None = None, radius: float | None = None

@@ -15,6 +15,7 @@ from ..physics import (
     Solver,
     SpringSolver,
     block_cage,
+    upright_axes,
 )
 from ..splats.arrays import Doubles, Mask
 from .body_rig import Rig
@@ -22,6 +23,7 @@ from .body_rig import Rig
 DEFAULT_STIFFNESS = 180.0
 GRAVITY = 9.81
 
+_JIGGLE_SPEED = 1.5
 _FLOOR_FRICTION = 0.6
 _ROCKING_SPEED = 0.3
 _ROCKING_RETENTION = 0.96
@@ -77,6 +79,19 @@ class Motion:
     def kick(self, velocities: Doubles) -> None:
         self.solver.velocities = self.solver.velocities + velocities
         self.wake()
+
+    def jiggle_velocities(self) -> Doubles:
+        """Away from the middle for springs.
+
+        An elastic body keeps its volume and would hardly show that, so it gets a slanting pat.
+        """
+        arms, up = self.solver.positions - self.solver.positions.mean(axis=0), self._rig.up
+        if isinstance(self.solver, SpringSolver):
+            return arms * (_JIGGLE_SPEED / np.abs(arms).max())
+        heights = arms @ up
+        outwards = arms - np.outer(heights, up)
+        slant = np.array([0.7, 0.7, -2]) @ upright_axes(up)
+        return _JIGGLE_SPEED * (outwards + np.outer(heights - heights.min(), slant))
 
     def wake(self) -> None:
         self.asleep = False

@@ -24,7 +24,7 @@ def touch(rig: Rig, positions: Doubles, point: Doubles, radius: float) -> Double
     distances = np.linalg.norm(positions - point, axis=1)
     corners = _corners_under(rig, positions, point)
     seed = corners[distances[corners].argmin()]
-    radius = max(radius, 2 * distances[seed], np.finfo(np.float32).tiny)
+    radius = max(radius, 2 * distances[seed], 1e-9)
     inside = distances < radius
     edges = rig.cage.edges[inside[rig.cage.edges].all(axis=1)]
     graph = sparse.coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(inside),) * 2)

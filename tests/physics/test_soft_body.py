@@ -183,7 +183,7 @@ def maul(body, seed, seconds):
             for _ in range(count := rng.integers(1, 15)):
                 body.step()
             steps += count
-            assert np.ptp(body.positions, axis=0).max() < 20
+            assert np.ptp(body.positions, axis=0).max() < 10
         (body.hold if rng.random() < 0.15 else body.release)()
         for marker in body.pin_markers[2:]:
             body.unpin(body.positions[marker])

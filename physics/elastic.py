@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..splats.arrays import Doubles
 from ..splats.errors import JellysplatError
 from .cage import Cage
-from .forces import Blocks, add_forces
+from .forces import MOST_STIFFENING, Blocks, add_forces
 from .knots import Untangler
 from .material import Material
 from .rigid import spin_velocities
@@ -100,10 +100,11 @@ class ElasticSolver(Solver):
         mobilities[self.pinned] = 0
         particles.mobilities[:count] = mobilities
         particles.velocities[:, :count] = self.velocities.T
-        # Pins leave a body no rigid motion to spare, and a hand steadies its turning.
-        free = not self.pinned.any()
+        free = not self.pinned.any()  # Pins leave a body no rigid motion for damping to spare.
         particles.shares[:count] = self._shares if free else 0
-        if free and self.hand is None and self.material.damping > 0:
+        # A hand steadies a body's turning, and a wreck's turning means nothing.
+        steadied = self.hand is not None or self._stiffening >= MOST_STIFFENING
+        if free and not steadied and self.material.damping > 0:
             spin = spin_velocities(self.positions, self.velocities, self._shares)
             particles.spin[:, :count] = spin.T
         else:

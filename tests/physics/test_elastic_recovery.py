@@ -40,7 +40,8 @@ def test_a_wrecked_body_returns_to_its_shape(wreck, material, pinned):
 def test_it_recovers_on_a_floor():
     cage = block_cage((4, 4, 4), 1)
     floor = Plane((0, 0, 1), 0, 0.6)
-    solver = ElasticSolver(cage, PRESETS["rubber"], gravity=(0, 0, -9.81), planes=[floor])
+    material = Material(1e6, 0.4, damping=20)  # Damped enough to stop bouncing.
+    solver = ElasticSolver(cage, material, gravity=(0, 0, -9.81), planes=[floor])
     solver.positions = np.random.default_rng(0).random(cage.vertices.shape)
     for _ in range(600):
         solver.step()

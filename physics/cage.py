@@ -65,10 +65,11 @@ class Cage:
         """(e, 2): the edges of the faces that lie outside."""
         return self._edges_of(self.tets[:, _OPPOSITE_FACES][self.neighbours == NO_NEIGHBOUR])
 
-    def lumped(self, amounts: Doubles) -> Doubles:
-        """(v,): each tetrahedron's amount (m,), shared out equally among its corners."""
-        sums = np.bincount(self.tets.ravel(), amounts.repeat(4), len(self.vertices))
-        return np.asarray(sums / 4, np.float64)
+    def vertex_sums(self, amounts: Doubles) -> Doubles:
+        """(v,): the total of `amounts`, one for each corner (m, 4) or tetrahedron (m, 1)."""
+        amounts = np.broadcast_to(amounts, self.tets.shape)
+        sums = np.bincount(self.tets.ravel(), amounts.ravel(), len(self.vertices))
+        return np.asarray(sums, np.float64)
 
     def volume_ratios(self, positions: ArrayLike) -> Doubles:
         """(m,): each tetrahedron's volume over its volume at rest; negative if inverted."""
@@ -84,7 +85,7 @@ class Cage:
     def _vertex_slopes(self) -> sparse.csr_array:
         """(3v, v): from a value at each vertex to its gradient there, averaged by volume."""
         count = len(self.vertices)
-        shares = self.volumes[:, None] / 4 / self.lumped(self.volumes)[self.tets]
+        shares = self.volumes[:, None] / self.vertex_sums(self.volumes[:, None])[self.tets]
         rows, columns, values = np.broadcast_arrays(
             3 * self.tets[:, :, None, None] + np.arange(3),
             self.tets[:, None, :, None],

@@ -62,7 +62,7 @@ def sway(solver):
     return (solver.positions - solver.cage.vertices)[solver.cage.vertices[:, 2] == 1, 0].mean()
 
 
-@pytest.mark.parametrize(("cells", "most_substeps"), [(6, 4), (10, 6), (16, 9)])
+@pytest.mark.parametrize(("cells", "most_substeps"), [(6, 3), (10, 5), (16, 7)])
 def test_the_cube_sways_right_in_few_substeps(cells, most_substeps):
     sways, substeps = run(leaning_cube(cells, 250e3), 90, lambda s: (sway(s), s.substeps)).T
     assert 0.11 < sways.max() < 0.135

@@ -87,7 +87,7 @@ class Renderer(ABC):
             right=right,
             down=down,
             forward=forward,
-            background=tuple(map(float, self.background)),
+            background=tuple(min(max(float(value), 0.0), 1.0) for value in self.background),
             fx=float(camera.fx),
             fy=float(camera.fy),
             near=self._near,

@@ -14,7 +14,6 @@ from ...splats.lanes import (
     WIDTH,
     Lanes,
     bits_of,
-    broadcast,
     count_bits,
     from_bits,
     gather_columns,
@@ -35,18 +34,15 @@ from ...splats.lanes import (
 )
 from ..picture import MAX_ALPHA, SPENT, TILE, View
 from .bins import Bins, collect
+from .blocks import BLOCKS, LANE_X, LANE_Y, clear_tile, write_tile
 from .sort import SLOT_BITS, sort_keys
 
 _BATCH = 256
-_BLOCKS = 8
 
 # Rows of a batch's table. U and V are u and v at the tile's first pixel.
 _U, _V, _X_GAIN, _SHEAR, _Y_GAIN, _LEVEL, _RED, _GREEN, _BLUE = range(9)
 _RADIUS_SQUARED, _WIDEST_AT, _X_SIZE, _LEFT, _RIGHT, _ROWS = range(9, 15)
 
-# A block's lanes: both halves cover the same rows, so whatever depends on y is computed once.
-_LANE_X = np.array([0, 1] * 4 + [2, 3] * 4, np.float32)
-_LANE_Y = np.array([0, 0, 1, 1, 2, 2, 3, 3] * 2, np.float32)
 _LANES = np.arange(WIDTH, dtype=np.float32)
 
 # The positions of a byte's set bits, one to a byte.
@@ -137,7 +133,7 @@ def _list_hits(table: Floats, count: int, x: int, hits: Bytes) -> int:
 @inline
 def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: int) -> bool:
     """Returns whether light still passes."""
-    x, y = load(_LANE_X, 0) + block % _BLOCKS * 4, load(_LANE_Y, 0) + block // _BLOCKS * 4
+    x, y = load(LANE_X, 0) + block % BLOCKS * 4, load(LANE_Y, 0) + block // BLOCKS * 4
     red, green = load(sums, (block, 0, 0)), load(sums, (block, 1, 0))
     blue, light = load(sums, (block, 2, 0)), load(sums, (block, 3, 0))
     passes = True
@@ -160,34 +156,6 @@ def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: in
     return passes
 
 
-@inline
-def _write_tile(sums: Floats, view: View, x: int, y: int, words: Ints, image: Bytes) -> None:
-    """Turn the sums into bytes. `image` is (height, width × channels)."""
-    for block in range(_BLOCKS * _BLOCKS):
-        light = load(sums, (block, 3, 0))
-        word = to_ints(255.5 - 255.0 * light) << 24
-        for channel in range(3):
-            value = load(sums, (block, channel, 0))
-            if view.alpha:
-                value /= maximum(1.0 - light, 1e-6)
-            else:
-                value += light * view.background[channel]
-            word |= to_ints(minimum(maximum(value, 0.0), 1.0) * 255.0 + 0.5) << 8 * channel
-        store(words, block * WIDTH, word)
-    channels = 4 if view.alpha else 3
-    for row in range(min(TILE, view.height - y)):
-        for column in range(min(TILE, view.width - x)):
-            word = words[
-                np.uint64((row >> 2) * 128 + (row & 3) * 2 + (column >> 1) * 8 + (column & 1))
-            ]
-            at = np.uint64((x + column) * channels)
-            image[np.uint64(y + row), at] = word
-            image[np.uint64(y + row), at + np.uint64(1)] = word >> 8
-            image[np.uint64(y + row), at + np.uint64(2)] = word >> 16
-            if view.alpha:
-                image[np.uint64(y + row), at + np.uint64(3)] = word >> 24
-
-
 @kernel
 def blend(
     bins: Bins,
@@ -201,8 +169,8 @@ def blend(
 ) -> None:
     """Take tiles in the given order until none is left."""
     table = np.empty((_ROWS, _BATCH + WIDTH), np.float32)
-    sums = np.empty((_BLOCKS * _BLOCKS, 4, WIDTH), np.float32)
-    slots, words = np.empty(_BATCH, np.int32), np.empty(TILE * TILE, np.int32)
+    sums = np.empty((BLOCKS * BLOCKS, 4, WIDTH), np.float32)
+    slots = np.empty(_BATCH, np.int32)
     hits = np.empty(_BATCH + 8, np.uint8)
     while True:
         ticket = take_ticket(tickets)
@@ -213,12 +181,7 @@ def blend(
         length = lengths[tile]
         keys = collect(bins, tile, length)
         sort_keys(keys, splat_of_slot)
-        open_blocks = 0
-        for block in range(_BLOCKS * _BLOCKS):
-            for channel in range(4):
-                store(sums, (block, channel, 0), broadcast(channel == 3))
-            inside = x + block % _BLOCKS * 4 < view.width and y + block // _BLOCKS * 4 < view.height
-            open_blocks |= inside << block
+        open_blocks = clear_tile(sums, view, x, y)
         for start in range(0, length, _BATCH):
             count = min(_BATCH, length - start)
             for index in range((count + WIDTH - 1) & -WIDTH):
@@ -229,12 +192,12 @@ def blend(
             while waiting:
                 block = lowest_bit(waiting)
                 waiting &= waiting - 1
-                if block // _BLOCKS != row:
-                    row = block // _BLOCKS
+                if block // BLOCKS != row:
+                    row = block // BLOCKS
                     _find_spans(table, count, 4 * row)
-                found = _list_hits(table, count, block % _BLOCKS * 4, hits)
+                found = _list_hits(table, count, block % BLOCKS * 4, hits)
                 if found and not _blend_block(table, hits, found, sums, block):
                     open_blocks &= ~(1 << block)
             if not open_blocks:
                 break
-        _write_tile(sums, view, x, y, words, image)
+        write_tile(sums, view, x, y, image)

@@ -33,7 +33,9 @@ class Pipeline:
 
     def picture(self, frame: Frame) -> Bytes:
         view = frame.view
-        image = np.empty((view.height, view.width, 4 if view.alpha else 3), np.uint8)
+        # Whole blocks are written, so the image is made to hold them.
+        height, width = view.height + -view.height % 4, view.width + -view.width % 4
+        image = np.empty((height, width, 4 if view.alpha else 3), np.uint8)
         with self._lock:
             started = time.perf_counter()
             bins = self._project(frame, (_TILE_SHIFT, _TILE_SHIFT))
@@ -48,12 +50,12 @@ class Pipeline:
                 self._footprints,
                 self._packed.splat_of_slot,
                 view,
-                image.reshape(view.height, -1),
+                image.reshape(height, -1),
                 np.zeros(1, np.int64),
             )
             on_threads(lambda _: blend(*job), threads)
             self._note_times(started, projected, "blend")
-        return image
+        return np.ascontiguousarray(image[: view.height, : view.width])
 
     def sorted_footprints(self, frame: Frame) -> Floats:
         """A row for each splat in each band that it touches; see `sort_bands`."""

@@ -26,7 +26,8 @@ class Task:
         self.started = time.monotonic()
         self.done = False
         self._wake = wake
-        self._outcome: Any = None
+        self._result: Any = None
+        self._failure: BaseException | None = None
         self._job = plan(self._report) or Job("", lambda: None, lambda _: None)
         self.label = self._job.label
         self.thread = threading.Thread(target=self._run, name=self.label)
@@ -34,11 +35,11 @@ class Task:
 
     def finish(self) -> bool:
         """Once `done`: apply the result or raise the failure. False if it was cancelled."""
-        if isinstance(self._outcome, Cancelled):
+        if isinstance(self._failure, Cancelled):
             return False
-        if isinstance(self._outcome, Exception):
-            raise self._outcome
-        self._job.apply(self._outcome)
+        if self._failure is not None:
+            raise self._failure
+        self._job.apply(self._result)
         return True
 
     def _report(self, fraction: float) -> None:
@@ -48,9 +49,9 @@ class Task:
 
     def _run(self) -> None:
         try:
-            self._outcome = self._job.compute()
+            self._result = self._job.compute()
         except (Exception, Cancelled) as error:
-            self._outcome = error
+            self._failure = error
         self.done = True
         self._wake()
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from jellysplat.scene import open_scene
 from jellysplat.splats import load
-from real_window import RIGHT, WHEEL_UP, RealWindow
+from real_window import PATIENCE, RIGHT, WHEEL_UP, RealWindow
 
 SIZE = ("--size", "760x720")
 GL_41 = {
@@ -223,6 +223,7 @@ def run_jellysplat(*arguments, display=None):
         env=environment | ({"DISPLAY": display} if display else {}),
         capture_output=True,
         text=True,
+        timeout=PATIENCE,
     )
 
 

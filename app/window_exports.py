@@ -13,36 +13,27 @@ if TYPE_CHECKING:
 
 
 class FileExporter:
-    """The writers are imported late: they bring Numba with them."""
+    """The writers are imported late, so that they do not hold up the first picture."""
 
     def writer(self, session: Session, order: Order, path: Path, overwrite: bool) -> Writer:
         from .export import save_picture, save_posed
 
-        scene, moment = session.scene, session.scene.moment
-        # Only `cpu` is sure to run beside the window; `auto` falls back by itself.
+        moment, body = session.scene.moment, session.body if order.body_only else None
+        clip = _clip(session.scene, order) if order.kind == "clip" else None
+        # A GL backend needs a context of its own here; where it gets none, `auto` falls back.
         backend = "cpu" if session.picture.backend == "cpu" else "auto"
-        if order.kind == "splats":
-            body = session.body if order.body_only else None
-            return lambda _: save_posed(moment, path, body=body, overwrite=overwrite)
-        if order.kind == "picture":
-            return lambda _: save_picture(
-                moment,
-                path,
-                size=order.size,
-                backend=backend,
-                cage=order.cage,
-                alpha=order.alpha and order.can_be_transparent,
-                overwrite=overwrite,
-            )
-        clip = _clip(scene, order)
 
         def write(progress: Progress) -> None:
-            clip.write(
-                path,
-                backend=backend,
-                overwrite=overwrite,
-                progress=lambda done, total: progress(done / total),
-            )
+            def report(done: int, total: int) -> None:
+                progress(done / total)
+
+            if clip is not None:
+                clip.write(path, backend=backend, overwrite=overwrite, progress=report)
+            elif order.kind == "splats":
+                save_posed(moment, path, body=body, overwrite=overwrite, progress=report)
+            else:
+                look = {"cage": order.cage, "alpha": order.transparent, "overwrite": overwrite}
+                save_picture(moment, path, size=order.size, backend=backend, **look)
 
         return write
 
@@ -59,6 +50,6 @@ def _clip(scene: Scene, order: Order) -> "Clip":
         size=order.size,
         fps=order.fps,
         cage=order.cage,
-        alpha=order.alpha and order.can_be_transparent,
+        alpha=order.transparent,
         ply=order.format is PLY_FRAMES,
     )

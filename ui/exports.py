@@ -65,6 +65,10 @@ class Order:
     def can_be_transparent(self) -> bool:
         return self.format in (PNG, PNG_FRAMES)
 
+    @property
+    def transparent(self) -> bool:
+        return self.alpha and self.can_be_transparent
+
 
 class Exporter(Protocol):
     def writer(self, session: Session, order: Order, path: Path, overwrite: bool) -> Writer:

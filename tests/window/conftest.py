@@ -27,11 +27,11 @@ def folder(tmp_path, toy_file, monkeypatch):
 @pytest.fixture(scope="module")
 def headless_window(unavailable):
     try:
-        window = HeadlessWindow(size=SIZE, gl_version=(4, 3), backend="egl")
+        window = HeadlessWindow()
     except Exception as error:
         unavailable(f"no headless OpenGL: {error}")
     yield window
-    window.destroy()
+    window.real.destroy()
 
 
 @pytest.fixture

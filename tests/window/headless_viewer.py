@@ -33,17 +33,17 @@ def small_toy():
     return replace(kept, scales=kept.scales * 3, sh=kept.sh[:, :1])
 
 
-class HeadlessWindow(Window):
+class HeadlessWindow:
+    """It claims any `size`, yet keeps one pixel: software GL would spend its time on the rest."""
+
+    def __init__(self):
+        self.real = Window(size=(1, 1), gl_version=(4, 3), backend="egl")
+        self.ctx, self.fbo, self.swap_buffers = self.real.ctx, self.real.fbo, self.real.swap_buffers
+        self.size = SIZE
+
     @property
     def buffer_size(self):
         return self.size
-
-    def _create_fbo(self):
-        # The base class frees the old one while it is bound, which leaves a GL error behind.
-        assert self.ctx.error == "GL_NO_ERROR"
-        super()._create_fbo()
-        self.use()
-        self.ctx.error  # noqa: B018
 
 
 class HeadlessViewer:
@@ -165,8 +165,17 @@ class HeadlessViewer:
         )
 
     def screenshot(self):
-        width, height = self.window.size
-        return np.frombuffer(self.window.fbo.read(), np.uint8).reshape(height, width, 3)[::-1]
+        """One more frame, with all its pixels."""
+        window = self.window
+        whole = window.fbo = window.ctx.simple_framebuffer(window.size)
+        self.frame()
+        pixels = np.frombuffer(whole.read(), np.uint8)
+        window.fbo = window.real.fbo
+        window.fbo.use()
+        whole.color_attachments[0].release()
+        whole.depth_attachment.release()
+        whole.release()
+        return pixels.reshape(*window.size[::-1], 3)[::-1]
 
     def gl_objects(self):
         """How many of each kind exist, by GL's own account."""

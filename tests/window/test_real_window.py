@@ -126,7 +126,7 @@ def test_the_whole_job(display, folder):
         seconds = window.ask("scene.takes[0].seconds")
         assert window.ask("compiled_on_main_thread") == []
 
-        window.key("ctrl+q")
+        window.ask("viewer.window.glfw_window_close(viewer.window._window)")
         window.click("Save##")
         window.answer_file_dialog("work")
         assert window.wait_for_exit() == 0
@@ -201,9 +201,12 @@ def test_gl_41_says_why_gl_cannot_run_works_on_hybrid_and_ctrl_c_saves(display, 
     assert open_scene(rescued).selected.all()
 
 
-def test_an_idle_window_sleeps_and_a_crash_saves_the_work_first(display, folder):
+def test_a_bad_drop_is_told_an_idle_window_sleeps_and_a_crash_saves_the_work(display, folder):
     with RealWindow(display, folder, "capture.ply", *SIZE) as window:
         window.wait_until(READY)
+        window.ask("viewer.window._dropped(None, ['stderr.txt'])")
+        window.wait_until("any('stderr.txt' in text for text in toasts)")
+        window.ask("[session.toasts.dismiss(toast) for toast in session.toasts.showing()]")
         window.key("ctrl+a")
         window.wait_until("scene.dirty and viewer.patience() == np.inf")
         window.ask("setattr(viewer.hud, 'draw', None)")

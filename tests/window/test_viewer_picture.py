@@ -22,7 +22,6 @@ def assert_shows_the_scene(app):
     app.desk.toolbox.show_cage = False
     app.settle()
     app.run_until(lambda: app.session.picture.shows(app.scene.moment))
-    app.frame()
     moment = app.scene.moment
     with create_renderer(moment.splats, "cpu") as renderer:
         moment.look.apply(renderer)

@@ -172,7 +172,6 @@ def test_box_lasso_and_brush_add_and_remove_what_they_cover(app):
 def test_hiding_deleting_and_floaters_change_the_picture_and_are_undone(app):
     app.key("3")
     app.settle()
-    app.frame()
     x, y = map(int, app.on_body())
     whole = app.screenshot()[y, x]
     for chord in ("H", "Delete"):
@@ -226,3 +225,23 @@ def test_dropped_cameras_can_be_stepped_through(app, folder):
     app.key("Right")
     app.settle()
     assert app.scene.view.rotation == pytest.approx(views[1].rotation)
+
+
+def test_minimising_lets_go_of_the_body_and_of_the_keys(app):
+    place = app.on_body()
+    app.set_key("Shift", True)
+    app.hold_and_move(place, shifted(place, 60))
+    app.set_key("Shift", False)
+    app.release()
+    app.viewer.rest()
+    assert app.scene.hand is None
+    assert not (app.keys.buttons or app.keys.held or app.scene.dirty)
+
+
+def test_letting_go_of_ctrl_first_does_not_turn_a_shortcut_into_flight(app):
+    start = app.scene.view
+    for name, down in (("Ctrl", True), ("A", True), ("Ctrl", False), ("A", False)):
+        app.set_key(name, down)
+    app.flush()
+    assert app.scene.selected.all()
+    assert app.scene.view == start

@@ -115,7 +115,7 @@ class Documents:
 
         if self._session.exporting.busy:
             answers = {"Stop and quit": lambda: self._after_asking_to_save(leave)}
-            text = "Quitting now cancels it."
+            text = "Quitting now stops it before it is finished."
             self._session.dialogs.show(Question("An export is running", text, answers))
         else:
             self._after_asking_to_save(leave)

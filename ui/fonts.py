@@ -83,6 +83,7 @@ class Icon:
     LOGO = _glyph("drop-fill")
     NEXT = _glyph("caret-right")
     OPEN = _glyph("folder-open")
+    PALETTE = _glyph("palette")
     PARENT = _glyph("arrow-up")
     PAUSE = _glyph("pause-fill")
     PIN = _glyph("push-pin")

@@ -17,7 +17,7 @@ from .panels.view import draw_view_tab
 from .theme import MARGIN, SIDE_PANEL_WIDTH, TOP_BAR_HEIGHT
 from .tools.catalogue import GRAB, OBJECT, TOOLS
 
-SMALLEST_WITH_PANELS = (520, 320)
+SMALLEST_WITH_PANELS = (620, 400)
 
 _TABS: tuple[Tab, ...] = get_args(Tab)
 _TOOL_KEYS = {str(number): tool for number, tool in enumerate(TOOLS, 1)}

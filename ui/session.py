@@ -48,10 +48,9 @@ class Session:
     def in_motion(self) -> bool:
         """Whether the picture will change with no further input."""
         scene = self.scene
-        if self.navigator.moving or scene.recording is not None:
-            return True
         awake = scene.replay is not None or any(not body.asleep for body in scene.bodies)
-        return awake and not scene.paused
+        running = scene.recording is not None or (awake and not scene.paused)
+        return self.navigator.moving or (running and self.dialogs.top is None)
 
     def attempt(self, action: Callable[..., object], *arguments: Any) -> None:
         """Run an action; what the user can put right becomes a message."""
@@ -121,6 +120,8 @@ class Session:
 
     def update_picture(self, seconds: float) -> None:
         """Draw the scene as it is and, while the GPU is at that, move it on by `seconds`."""
+        # Time stands still behind a dialog, so that an export gets the pose that was seen.
+        seconds = seconds if self.dialogs.top is None else 0
         try:
             self.picture.update(self.scene.moment, lambda: self.scene.advance(seconds))
         except (JellysplatError, MemoryError) as error:
@@ -139,9 +140,13 @@ class Session:
             self.picture.use(feeder)
             notices.warning("%s; drawing with %s", reason, feeder.renderer.backend)
 
-        self._failed_backends.add(self.picture.backend or "")
+        failed = self.picture.backend or ""
+        self._failed_backends.add(failed)
         self.picture.use(None)
-        self._start_backend("auto", tuple(self._failed_backends), use)
+        if failed == "cpu":
+            self.toasts.error(f"the scene cannot be drawn: {reason}")
+        else:
+            self._start_backend("auto", tuple(self._failed_backends), use)
 
     def _start_backend(
         self, backend: str, avoid: tuple[str, ...], use: Callable[[Feeder], None]

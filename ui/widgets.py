@@ -156,21 +156,9 @@ def slider(
     *,
     logarithmic: bool = False,
 ) -> float | None:
-    """The new value, in the frames in which it changes."""
-    labelled(label)
-    return bare_slider(label, value, limits, form, tip, logarithmic=logarithmic)
-
-
-def bare_slider(
-    name: str,
-    value: float,
-    limits: tuple[float, float],
-    form: str,
-    tip: str = "",
-    *,
-    logarithmic: bool = False,
-) -> float | None:
-    """It shows its value as a filled bar, with no knob to get in the figure's way."""
+    """The new value, in the frames in which it changes. A label that starts `##` is not shown."""
+    if not label.startswith("##"):
+        labelled(label)
     along = math.log if logarithmic else float
     low, high = map(along, limits)
     filled = (along(min(max(value, limits[0]), limits[1])) - low) / (high - low)
@@ -182,7 +170,7 @@ def bare_slider(
     fill = packed(theme.TINT_HOVERED)
     imgui.get_window_draw_list().add_rect_filled(x, y, right, bottom, fill, theme.ROUNDING)
     flags = imgui.SLIDER_FLAGS_ALWAYS_CLAMP | imgui.SLIDER_FLAGS_LOGARITHMIC * logarithmic
-    changed, value = imgui.slider_float(f"##{name}", value, *limits, form, flags)
+    changed, value = imgui.slider_float(f"##{label.lstrip('#')}", value, *limits, form, flags)
     tooltip(tip)
     # imgui clamps in single precision, which can land just outside.
     return min(max(value, limits[0]), limits[1]) if changed else None

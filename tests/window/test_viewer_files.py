@@ -180,3 +180,14 @@ def test_a_replay_is_scrubbed_and_left(app):
     app.click("Back to live")
     assert app.scene.replay is None
     assert not app.scene.paused
+
+
+def test_a_wobble_waits_behind_a_dialog(app):
+    app.key("J")
+    app.key("Ctrl+E")
+    app.settle()
+    moment = app.scene.moment
+    app.run_until(lambda: app.viewer.patience() > 1)
+    assert app.scene.moment == moment
+    app.key("Esc")
+    app.run_until(lambda: app.scene.moment != moment)

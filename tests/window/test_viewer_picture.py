@@ -134,7 +134,7 @@ def test_a_backend_that_fails_to_draw_gives_way_and_says_so(app, monkeypatch):
     assert_shows_the_scene(app)
 
 
-@pytest.mark.parametrize("size", [(1, 1), (1, 500), (530, 330), (2000, 3)])
+@pytest.mark.parametrize("size", [(1, 1), (1, 500), (620, 400), (2000, 3)])
 def test_any_size_of_window_works_and_comes_back(app, size):
     usual = app.window.size
     app.key("Ctrl+O")

@@ -13,16 +13,14 @@ from ..tools.catalogue import OBJECT, TOOLS
 from ..widgets import FLAT
 
 _RIGHT_GROUP_WIDTH = 372
+_WIDTH_FOR_LOGO = 820
 _TOOL_SIZE = (54, 50)
 
 
 def top_bar(desk: Desk, width: float) -> None:
     with widgets.docked("top bar", (0, 0), (width, theme.TOP_BAR_HEIGHT), (MARGIN + 2, 9)):
-        imgui.align_text_to_frame_padding()
-        widgets.coloured(Icon.LOGO, theme.ACCENT)
-        imgui.same_line()
-        widgets.coloured("jellysplat", font=fonts.strong)
-        imgui.same_line(spacing=20)
+        if width > _WIDTH_FOR_LOGO:
+            _logo()
         for each in (files.open_files, files.save):
             each.button(desk, look=FLAT)
             imgui.same_line(spacing=2)
@@ -60,6 +58,14 @@ def tool_bar(desk: Desk, viewport: Viewport) -> None:
                 draw.add_text(left, y + top, packed(look[0]), text)
                 imgui.pop_font()
         imgui.pop_style_var()
+
+
+def _logo() -> None:
+    imgui.align_text_to_frame_padding()
+    widgets.coloured(Icon.LOGO, theme.ACCENT)
+    imgui.same_line()
+    widgets.coloured("jellysplat", font=fonts.strong)
+    imgui.same_line(spacing=20)
 
 
 def _document_name(desk: Desk, left: float, right: float) -> None:

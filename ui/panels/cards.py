@@ -118,9 +118,7 @@ def _draw_replay(desk: Desk, replay: Replay, width: float) -> None:
     imgui.set_next_item_width(width)
     length = replay.take.seconds
     form = f"%.2f of {length:.2f} s"
-    if (
-        seconds := widgets.bare_slider("Replay time", replay.seconds, (0, length), form)
-    ) is not None:
+    if (seconds := widgets.slider("##Replay time", replay.seconds, (0, length), form)) is not None:
         replay.seconds, desk.scene.paused = min(seconds, length - 1e-6), True
     imgui.same_line()
     if widgets.button("Back to live", "Leave the replay  (Esc)"):

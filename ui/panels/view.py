@@ -11,6 +11,7 @@ from ...splats import Camera
 from .. import theme, widgets
 from ..commands import view
 from ..desk import Desk
+from ..fonts import Icon
 from .rows import command_row
 
 _AXIS_NAMES = {axis: name.upper() for name, axis in AXES.items()}
@@ -60,7 +61,7 @@ def _camera_names(cameras: tuple[Camera, ...]) -> list[str]:
 def _draw_background(desk: Desk) -> None:
     scene = desk.scene
     widgets.heading("Background")
-    width, draw = widgets.share(len(_BACKGROUNDS) + 2), imgui.get_window_draw_list()
+    width, draw = widgets.share(len(_BACKGROUNDS) + 1), imgui.get_window_draw_list()
     for name, colour in _BACKGROUNDS.items():
         chosen = colour == scene.state.background
         if (
@@ -73,13 +74,17 @@ def _draw_background(desk: Desk) -> None:
         corners = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
         draw.add_rect(*corners, ring, theme.ROUNDING, thickness=2 if chosen else 1)
         imgui.same_line()
-    if widgets.button("Other", width=-1):
-        imgui.open_popup("colour")
-    if imgui.begin_popup("colour").opened:
-        changed, colour = imgui.color_edit3("##colour", *scene.state.background)
-        if changed:
-            scene.set_background(colour, merge=True)
-        imgui.end_popup()
+    _draw_colour_picker(desk)
+
+
+def _draw_colour_picker(desk: Desk) -> None:
+    (x, y), now = imgui.get_cursor_screen_pos(), desk.scene.state.background
+    flags = imgui.COLOR_EDIT_NO_INPUTS | imgui.COLOR_EDIT_NO_TOOLTIP | imgui.COLOR_EDIT_NO_OPTIONS
+    changed, colour = imgui.color_edit3("##Any colour", *now, flags)
+    if changed:
+        desk.scene.set_background(colour, merge=True)
+    ink = theme.PANEL if sum(now) > 1.5 else theme.TEXT
+    imgui.get_window_draw_list().add_text(x + 5, y + 6, theme.packed(ink), Icon.PALETTE)
 
 
 def _draw_switches(desk: Desk) -> None:

@@ -70,7 +70,7 @@ def store_word(builder: Builder, array: Argument, index: Argument, word: Value) 
 
 
 def bytes_storer(rows: Sequence[Sequence[int]]) -> Callable[..., Any]:
-    """Makes `store(image, y, x, int_lanes)`, which writes the lanes' bytes `rows[r]` at (y + r, x)."""
+    """Makes `store(image, y, x, int_lanes)`, which writes the bytes `rows[r]` at (y + r, x)."""
 
     @operation(types.none, None, types.intp, types.intp, INTS)
     def store_rows(builder: Builder, image: Argument, y: Value, x: Value, lanes: Value) -> None:

@@ -170,7 +170,7 @@ class Session:
 def _dots(count: int) -> Splats:
     ones = (np.ones((count, *shape), np.float32) for shape in ((3,), (3,), (4,), (), (1, 3)))
     positions, scales, wxyz, opacities, sh = ones
-    return Splats(positions, scales, wxyz / 2, opacities, sh)
+    return Splats(positions, scales, wxyz / np.float32(2), opacities, sh)
 
 
 def _pick_once() -> None:

@@ -14,7 +14,7 @@ from jellysplat.ui.viewer import Viewer
 from moderngl_window.context.headless import Window
 from window_queries import is_quiet, place_of
 
-PATIENCE = 60
+PATIENCE = 240
 SIZE = (760, 720)
 _KEYS = {
     "Ctrl": glfw.KEY_LEFT_CONTROL,

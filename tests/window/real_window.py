@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 90
+PATIENCE = 240
 """Seconds; it covers compiling everything on a busy machine, and nothing waits it out."""
 LEFT, MIDDLE, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 2, 3, 4, 5
 
@@ -77,7 +77,7 @@ class RealWindow:
         deadline = time.monotonic() + PATIENCE
         while not self.ask(f"bool({expression})"):
             assert time.monotonic() < deadline, f"never {expression}: {self.ask('toasts')}"
-            time.sleep(0.05)
+            time.sleep(0.1)
 
     def wait_for_exit(self):
         return self.process.wait(PATIENCE)

@@ -39,6 +39,8 @@ def _run(options: argparse.Namespace) -> int:
 
         print("jellysplat", version("jellysplat"))
         return 0
+    # Our matrices are small, and OpenBLAS's spinning threads would compete with the kernels.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ..splats.errors import JellysplatError, notices
     from .commands import COMMANDS
 

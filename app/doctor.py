@@ -23,7 +23,7 @@ _INSTALL_GL = "install your GPU's driver (on Debian or Ubuntu also libegl1 and l
 
 def doctor() -> None:
     from ..kernels.backends import fastest_backend
-    from ..kernels.gl.context import headless_context, is_software
+    from ..kernels.gl.context import headless_context, is_software, release_context
 
     def say(topic: str, text: object) -> None:
         print(f"{topic:9}{text}", flush=True)
@@ -44,7 +44,7 @@ def doctor() -> None:
         fastest = fastest_backend(context)
         if is_software(context):
             advice.append(f"OpenGL runs in software here. If there is a GPU, {_INSTALL_GL}.")
-        context.release()
+        release_context(context)
     outcomes = {backend: _try_backend(backend) for backend in ("cpu", "gl", "hybrid")}
     for backend, outcome in outcomes.items():
         say(backend, outcome or "works")

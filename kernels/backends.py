@@ -55,7 +55,7 @@ def _on_gl(
     splats: Splats, backend: str, given: "moderngl.Context | None", avoid: Collection[str]
 ) -> "Renderer | None":
     from .gl.compute import ComputeRenderer
-    from .gl.context import headless_context
+    from .gl.context import headless_context, release_context
     from .gl.hybrid import HybridRenderer
 
     context, renderer = given or headless_context(), None
@@ -73,4 +73,4 @@ def _on_gl(
         return renderer
     finally:
         if given is None and renderer is None:
-            context.release()
+            release_context(context)

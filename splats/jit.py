@@ -48,7 +48,5 @@ def _fingerprint(folder: Path) -> str:
     folders = {folder, folder.parent, Path(__file__).parent}
     digest = hashlib.sha256(str(_config.BOUNDSCHECK).encode())
     for path in sorted({path for each in folders for path in each.glob("*.py")}):
-        source = path.read_bytes()
-        if "kernels" in path.parts or b"@inline" in source or b"llvmlite" in source:
-            digest.update(source)
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -13,7 +13,7 @@ from ...splats.errors import notices
 from ..cpu.pipeline import Pipeline
 from ..errors import BackendError
 from ..renderer import Frame, Renderer
-from .context import raise_gl_error
+from .context import raise_gl_error, release_context
 from .program import VIEW_BYTES
 from .resources import Resources
 
@@ -72,7 +72,7 @@ class GlRenderer(Renderer):
         self._size = None
         if self.owns_context:
             self.owns_context = False
-            self.context.release()
+            release_context(self.context)
 
     @abstractmethod
     def _set_up(self) -> None:

@@ -26,6 +26,13 @@ def headless_context() -> moderngl.Context:
     raise BackendError(f"no OpenGL 3.3 context could be made ({failure})")
 
 
+def release_context(context: moderngl.Context) -> None:
+    """A context that is still current is never really freed."""
+    with context:
+        pass
+    context.release()
+
+
 def is_software(context: moderngl.Context) -> bool:
     return any(name in context.info["GL_RENDERER"].lower() for name in _SOFTWARE)
 

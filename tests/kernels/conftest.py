@@ -1,6 +1,6 @@
 import pytest
 from jellysplat.kernels import BackendError, create_renderer
-from jellysplat.kernels.gl.context import headless_context
+from jellysplat.kernels.gl.context import headless_context, release_context
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def context(unavailable):
     if made.version_code < 430:
         unavailable("no OpenGL 4.3")
     yield made
-    made.release()
+    release_context(made)
 
 
 @pytest.fixture(params=["cpu", "gl", "hybrid"])

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from ..splats.arrays import Doubles, Ints
 from ..splats.binding import Pose
 from ..splats.errors import JellysplatError
+from .stencil import Stencil
 
 NO_NEIGHBOUR = -1
 
@@ -78,21 +78,14 @@ class Cage:
     def pose(self, positions: ArrayLike) -> Pose:
         """What a renderer needs to draw splats with the vertices at `positions` (v, 3)."""
         positions = self._checked(positions)
-        slopes = (self._vertex_slopes @ (positions - self.vertices)).reshape(-1, 3, 3)
-        return Pose.from_gradients(self.vertices, positions, slopes.swapaxes(1, 2) + np.eye(3))
+        gradients = self._stencil.gradients(positions - self.vertices)
+        return Pose.from_gradients(self.vertices, positions, gradients)
 
     @cached_property
-    def _vertex_slopes(self) -> sparse.csr_array:
-        """(3v, v): from a value at each vertex to its gradient there, averaged by volume."""
-        count = len(self.vertices)
-        shares = self.volumes[:, None] / self.vertex_sums(self.volumes[:, None])[self.tets]
-        rows, columns, values = np.broadcast_arrays(
-            3 * self.tets[:, :, None, None] + np.arange(3),
-            self.tets[:, None, :, None],
-            shares[:, :, None, None] * self.weight_gradients[:, None],
-        )
-        entries = values.ravel(), (rows.ravel(), columns.ravel())
-        return sparse.csr_array(entries, shape=(3 * count, count))
+    def _stencil(self) -> Stencil:
+        volumes = self.volumes[:, None]
+        shares = volumes / self.vertex_sums(volumes)[self.tets]
+        return Stencil.of(self.tets, shares, self.weight_gradients, len(self.vertices))
 
     def _checked(self, positions: ArrayLike) -> Doubles:
         positions = np.asarray(positions, np.float64)

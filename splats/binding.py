@@ -59,6 +59,10 @@ class Pose:
     @classmethod
     def from_gradients(cls, rest: ArrayLike, vertices: ArrayLike, gradients: ArrayLike) -> "Pose":
         """From rest and current positions (v, 3) and deformation gradients F (v, 3, 3)."""
-        offsets = np.asarray(vertices) - 0.5 * np.einsum("vij,vj->vi", gradients, rest)  # pyright: ignore
-        maps = np.concatenate([gradients, offsets[:, :, None]], axis=2, dtype=np.float32)
-        return cls(np.array(vertices, np.float32), maps)
+        rest, vertices = np.asarray(rest, np.float32), np.array(vertices, np.float32)
+        maps = np.empty((len(vertices), 3, 4), np.float32)
+        maps[:, :, :3] = gradients
+        # Whole columns at a time: NumPy is slow along rows this short.
+        moved = sum(maps[:, :, axis].T * rest[:, axis] for axis in range(3))
+        maps[:, :, 3] = (vertices.T - 0.5 * moved).T
+        return cls(vertices, maps)

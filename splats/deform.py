@@ -15,8 +15,10 @@ from .lane_maths import Matrix, Vector, cross, dot, exp2, log2
 from .lanes import (
     WIDTH,
     Lanes,
+    broadcast,
     load,
     load_columns,
+    mask_bits,
     maximum,
     minimum,
     sqrt,
@@ -121,12 +123,12 @@ def _squared(m: Symmetric4) -> Symmetric4:
 
 
 @inline
-def nearest_rotation(gradient: Matrix, squarings: int) -> Quaternion:
+def nearest_rotation(gradient: Matrix, purity: float) -> Quaternion:
     """The rotation nearest to a gradient, flat and inverted ones included.
 
     It is the top eigenvector of Horn's 4×4 matrix ("Closed-form solution of absolute orientation
-    using unit quaternions", 1987), found by repeated squaring, which needs no branch. Up to eight
-    squarings stay within float32's range.
+    using unit quaternions", 1987), found by repeated squaring. That ends once the top eigenvalue
+    dominates in every lane: a `purity` of 0.95 is good to 0.2°, and of 0.999 to rounding.
     """
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = gradient
     size = dot(gradient[0], gradient[0]) + dot(gradient[1], gradient[1])
@@ -141,8 +143,12 @@ def nearest_rotation(gradient: Matrix, squarings: int) -> Quaternion:
         (w_y, x_y, shift + k * (yy - xx - zz), y_z),
         (w_z, x_z, y_z, shift + k * (zz - xx - yy)),
     )
-    for _ in range(squarings):
-        m = _squared(m)
+    trace = broadcast(4 * shift)
+    for _ in range(8):  # More would leave float32's range.
+        m, before = _squared(m), trace
+        trace = m[0][0] + m[1][1] + m[2][2] + m[3][3]
+        if not mask_bits(abs(trace - before * before) > (1 - purity) * before * before):
+            break
     # Every row is now a multiple of the answer; the one with the largest diagonal is the surest.
     (w, x, y, z), largest = m[0], m[0][0]
     for row, diagonal in ((m[1], m[1][1]), (m[2], m[2][2]), (m[3], m[3][3])):
@@ -180,7 +186,7 @@ def _deform_rows(rig: Rig, rows: Floats, scratch: Floats, start: int, stop: int)
         (x, y, z), gradient = deform_group(rig, first, (x, y, z), scratch)
         if rows.shape[1] == _EVERYTHING:
             opacity = volume_opacity(opacity, gradient)
-            store_columns(rows, first, 4, nearest_rotation(gradient, 8))
+            store_columns(rows, first, 4, nearest_rotation(gradient, 0.999))
             for axis, (a, b, c) in enumerate(gradient):
                 store_columns(rows, first, 8 + 4 * axis, (a, b, c, c))
         store_columns(rows, first, 0, (x, y, z, opacity))

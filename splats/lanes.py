@@ -69,6 +69,24 @@ def store_word(builder: Builder, array: Argument, index: Argument, word: Value) 
     builder.store(builder.bitcast(word, eight_bytes), address, align=1)
 
 
+@operation(types.none, None, None, INTS)
+def store_low_bytes(builder: Builder, array: Argument, index: Argument, lanes: Value) -> None:
+    """`store_low_bytes(array, index, int_lanes)`: write sixteen elements of a uint8 array."""
+    narrow = ir.VectorType(ir.IntType(8), WIDTH)
+    builder.store(builder.trunc(lanes, narrow), array.pointer(index.integers(), narrow), align=1)
+
+
+@operation(types.int64, None, None, types.uint8)
+def bytes_with(builder: Builder, array: Argument, index: Argument, bit: Value) -> Value:
+    """`bytes_with(array, index, bit)`: which of 32 elements of a uint8 array have the given bit."""
+    wide = ir.VectorType(ir.IntType(8), 2 * WIDTH)
+    wanted = builder.insert_element(wide(ir.Undefined), bit, I32(0))
+    wanted = shuffle(builder, wanted, wanted, [0] * wide.count)
+    found = builder.and_(builder.load(array.pointer(index.integers(), wide), align=1), wanted)
+    bits = builder.bitcast(builder.icmp_unsigned("==", found, wanted), I32)
+    return builder.zext(bits, ir.IntType(64))
+
+
 def bytes_storer(rows: Sequence[Sequence[int]]) -> Callable[..., Any]:
     """Makes `store(image, y, x, int_lanes)`, which writes the bytes `rows[r]` at (y + r, x)."""
 

@@ -14,6 +14,7 @@ from ...splats.lanes import (
     WIDTH,
     Lanes,
     bits_of,
+    bytes_with,
     count_bits,
     from_bits,
     gather_columns,
@@ -26,6 +27,7 @@ from ...splats.lanes import (
     repeat_half,
     sqrt,
     store,
+    store_low_bytes,
     store_word,
     take_ticket,
     to_floats,
@@ -41,7 +43,7 @@ _BATCH = 256
 
 # Rows of a batch's table. U and V are u and v at the tile's first pixel.
 _U, _V, _X_GAIN, _SHEAR, _Y_GAIN, _LEVEL, _RED, _GREEN, _BLUE = range(9)
-_RADIUS_SQUARED, _WIDEST_AT, _X_SIZE, _LEFT, _RIGHT, _ROWS = range(9, 15)
+_RADIUS_SQUARED, _WIDEST_AT, _BLOCKS_A_UNIT, _ROWS = range(9, 13)
 
 _LANES = np.arange(WIDTH, dtype=np.float32)
 
@@ -64,9 +66,24 @@ _POWER = tuple(2.0**126 / 255 * term for term in (0.3445205, -0.0364896, 0.69405
 @inline
 def _alpha(exponent: Lanes) -> Lanes:
     """The integer part goes into a float's exponent field; a parabola does the rest, to 0.2%."""
-    bits = to_ints(minimum(maximum(exponent, 0.0), _MAX_EXPONENT))
+    bits = to_ints(minimum(maximum(exponent, 1.0), _MAX_EXPONENT))
     rest = from_bits(bits & 0x007FFFFF | 0x3F800000)
     return from_bits(bits & 0x7F800000) * ((_POWER[0] * rest + _POWER[1]) * rest + _POWER[2])
+
+
+@inline
+def _list_slots(keys: Indices, start: int, count: int, footprints: Floats, slots: Ints) -> None:
+    """A batch's slots; the last is repeated to fill a vector."""
+    for index in range((count + WIDTH - 1) & -WIDTH):
+        slots[index] = keys[np.uint64(start + min(index, count - 1))] & SLOT_BITS
+        prefetch(footprints, (slots[index], 0))
+
+
+@inline
+def _fetch_ahead(keys: Indices, first: int, footprints: Floats) -> None:
+    """Each block asks for four of the next batch's footprints, which arrive while it blends."""
+    for index in range(first, first + 4):
+        prefetch(footprints, (keys[np.uint64(min(index, len(keys) - 1))] & SLOT_BITS, 0))
 
 
 @inline
@@ -88,46 +105,48 @@ def _fill_table(table: Floats, footprints: Floats, slots: Ints, count: int, x: i
         store(table, (_BLUE, at), blue)
         store(table, (_RADIUS_SQUARED, at), radius_squared)
         store(table, (_WIDEST_AT, at), shear * sqrt(radius_squared / (1.0 + shear * shear)))
-        store(table, (_X_SIZE, at), 1.0 / x_gain)
+        store(table, (_BLOCKS_A_UNIT, at), 0.25 / x_gain)
 
 
 @inline
-def _find_spans(table: Floats, count: int, y: int) -> None:
-    """How far left and right each ellipse reaches in rows y to y + 3; NaN where it misses them."""
+def _find_spans(table: Floats, count: int, y: int, spans: Bytes) -> None:
+    """For each splat, the bits of the blocks that its ellipse touches in rows y to y + 3."""
     for at in range(0, count, WIDTH):
         y_gain, shear = load(table, (_Y_GAIN, at)), load(table, (_SHEAR, at))
+        widest_at, u = load(table, (_WIDEST_AT, at)), load(table, (_U, at))
+        limit, scale = load(table, (_RADIUS_SQUARED, at)), load(table, (_BLOCKS_A_UNIT, at))
         top = load(table, (_V, at)) + y_gain * y
         bottom = top + y_gain * 3.0
-        widest_at, radius_squared = (
-            load(table, (_WIDEST_AT, at)),
-            load(table, (_RADIUS_SQUARED, at)),
-        )
-        u, x_size = load(table, (_U, at)), load(table, (_X_SIZE, at))
         v = minimum(maximum(-widest_at, top), bottom)
-        store(
-            table,
-            (_LEFT, at),
-            (shear * v - u - sqrt(maximum(radius_squared - v * v, 0.0))) * x_size,
-        )
+        left = (shear * v - u - sqrt(abs(limit - v * v))) * scale + 0.25
         v = minimum(maximum(widest_at, top), bottom)
-        right = (shear * v - u + sqrt(maximum(radius_squared - v * v, 0.0))) * x_size
-        v = minimum(maximum(0.0, top), bottom)
-        store(table, (_RIGHT, at), where(v * v <= radius_squared, right, -1.0))
+        right = (shear * v - u + sqrt(abs(limit - v * v))) * scale + 1.0
+        v = minimum(maximum(top, 1e-30), bottom)
+        first, stop = minimum(maximum(left, 0.5), 8.5), minimum(maximum(right, 0.5), 8.5)
+        stop = where(v * v <= limit, stop, first)
+        store_low_bytes(spans, at, (1 << to_ints(stop)) - (1 << to_ints(first)))
+    store_low_bytes(spans, (count + WIDTH - 1) & -WIDTH, 0)
 
 
 @inline
-def _list_hits(table: Floats, count: int, x: int, hits: Bytes) -> int:
-    """List the splats whose span meets columns x to x + 3, with no branch."""
-    found = 0
-    for at in range(0, count, WIDTH):
-        touching = (load(table, (_LEFT, at)) <= x + 3.0) & (load(table, (_RIGHT, at)) >= x)
-        bits = mask_bits(touching)
-        low, high = bits & 0xFF, bits >> 8
-        store_word(hits, found, _SET_BITS[np.uint64(low)] + at * 0x0101010101010101)
-        found += count_bits(low)
-        store_word(hits, found, _SET_BITS[np.uint64(high)] + (at + 8) * 0x0101010101010101)
-        found += count_bits(high)
+def _list_hits(spans: Bytes, count: int, column: int, hits: Bytes) -> int:
+    """List the splats whose span has the column's bit, with no branch."""
+    found = eight_times_at = 0
+    for at in range(0, count, 32):
+        bits = bytes_with(spans, at, 1 << column)
+        for shift in range(0, 32, 8):
+            byte = bits >> shift & 0xFF
+            store_word(hits, found, _SET_BITS[np.uint64(byte)] + eight_times_at)
+            found += count_bits(byte)
+            eight_times_at += 0x0808080808080808
     return found
+
+
+@inline
+def _exponent(table: Floats, splat: int, x: Lanes, y: Lanes) -> Lanes:
+    v = y * table[_Y_GAIN, splat] + table[_V, splat]
+    u = x * table[_X_GAIN, splat] + repeat_half(table[_U, splat] - v * table[_SHEAR, splat])
+    return repeat_half(table[_LEVEL, splat] - v * v) - u * u
 
 
 @inline
@@ -137,11 +156,11 @@ def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: in
     red, green = load(sums, (block, 0, 0)), load(sums, (block, 1, 0))
     blue, light = load(sums, (block, 2, 0)), load(sums, (block, 3, 0))
     passes = True
+    exponent = _exponent(table, hits[0], x, y)
     for index in range(found):
-        splat = hits[np.uint64(index)]
-        v = y * table[_Y_GAIN, splat] + table[_V, splat]
-        u = x * table[_X_GAIN, splat] + repeat_half(table[_U, splat] - v * table[_SHEAR, splat])
-        weight = light * _alpha(repeat_half(table[_LEVEL, splat] - v * v) - u * u)
+        splat, weight = hits[np.uint64(index)], light * _alpha(exponent)
+        # Started a turn early, this overlaps the rest of the loop. Past the end it is not used.
+        exponent = _exponent(table, hits[np.uint64(index + 1)], x, y)
         red += weight * table[_RED, splat]
         green += weight * table[_GREEN, splat]
         blue += weight * table[_BLUE, splat]
@@ -171,7 +190,7 @@ def blend(
     table = np.empty((_ROWS, _BATCH + WIDTH), np.float32)
     sums = np.empty((BLOCKS * BLOCKS, 4, WIDTH), np.float32)
     slots = np.empty(_BATCH, np.int32)
-    hits = np.empty(_BATCH + 8, np.uint8)
+    spans, hits = np.empty(_BATCH + WIDTH, np.uint8), np.zeros(_BATCH + 16, np.uint8)
     while True:
         ticket = take_ticket(tickets)
         if ticket >= len(tiles):
@@ -184,18 +203,17 @@ def blend(
         open_blocks = clear_tile(sums, view, x, y)
         for start in range(0, length, _BATCH):
             count = min(_BATCH, length - start)
-            for index in range((count + WIDTH - 1) & -WIDTH):
-                slots[index] = keys[np.uint64(start + min(index, count - 1))] & SLOT_BITS
-                prefetch(footprints, (slots[index], 0))
+            _list_slots(keys, start, count, footprints, slots)
             _fill_table(table, footprints, slots, count, x, y)
             waiting, row = open_blocks, -1
             while waiting:
                 block = lowest_bit(waiting)
                 waiting &= waiting - 1
+                _fetch_ahead(keys, start + _BATCH + 4 * block, footprints)
                 if block // BLOCKS != row:
                     row = block // BLOCKS
-                    _find_spans(table, count, 4 * row)
-                found = _list_hits(table, count, block % BLOCKS * 4, hits)
+                    _find_spans(table, count, 4 * row, spans)
+                found = _list_hits(spans, count, block % BLOCKS, hits)
                 if found and not _blend_block(table, hits, found, sums, block):
                     open_blocks &= ~(1 << block)
             if not open_blocks:

@@ -19,6 +19,7 @@ from ...splats.lanes import (
     mask_from_bits,
     maximum,
     minimum,
+    prefetch,
     sqrt,
     store,
     store_columns,
@@ -27,7 +28,7 @@ from ...splats.lanes import (
     to_ints,
     where,
 )
-from ..packing import COLOUR, FACTOR, OPACITY, REACH, SH_STEP, Packed
+from ..packing import COLOUR, FACTOR, LOOK_ROWS, OPACITY, REACH, SH_STEP, Packed
 from ..picture import (
     BLUR,
     FALLOFF,
@@ -102,7 +103,7 @@ def _pixel_range(centre: Lanes, radius: Lanes, pixels: int) -> tuple[Lanes, Lane
 
 @inline
 def _unrotate(vector: Vector, gradient: Matrix) -> Vector:
-    w, x, y, z = nearest_rotation(gradient, 4)
+    w, x, y, z = nearest_rotation(gradient, 0.95)
     once = cross(vector, (x, y, z))
     twice = cross(once, (x, y, z))
     return (
@@ -144,6 +145,14 @@ def _finish_channel(value: Lanes, tint: float, selected: int) -> Lanes:
 @inline
 def _fixed_point(value: Lanes) -> IntLanes:
     return to_ints(value * 4096.0 + 0.5)
+
+
+@inline
+def _fetch_ahead(looks: Floats, footprints: Floats, group: int) -> None:
+    for row in range(LOOK_ROWS):
+        prefetch(looks, (group, row, 0))
+    for slot in range(group * WIDTH, (group + 1) * WIDTH, 2):
+        prefetch(footprints, (slot, 0))
 
 
 @kernel
@@ -193,6 +202,7 @@ def project(
         if not shown:
             continue
 
+        _fetch_ahead(looks, footprints, min(group + 2, len(places) - 1))
         across, down = _times_factor(across, looks, group), _times_factor(down, looks, group)
         xx, xy, yy = dot(across, across) + BLUR, dot(across, down), dot(down, down) + BLUR
         normal = cross(across, down)

@@ -17,8 +17,6 @@ from .reading import Progress, Reading
 
 MAX_SPLATS = 100_000_000
 BLOCK_ROWS = 16384
-KERNEL_FROM_ROWS = 600_000
-"""Fewer splats are decoded by NumPy in less time than Numba takes to start."""
 SMALLEST_SQUARED_NORM = 1e-30
 """A quaternion shorter than this counts as zero."""
 
@@ -26,8 +24,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def row_blocks(count: int) -> list[slice]:
-    return [slice(start, min(start + BLOCK_ROWS, count)) for start in range(0, count, BLOCK_ROWS)]
+def row_blocks(count: int, rows: int = BLOCK_ROWS) -> list[slice]:
+    return [slice(start, min(start + rows, count)) for start in range(0, count, rows)]
 
 
 def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -37,9 +35,8 @@ def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
     """
 
     def quietly(item: Item) -> Result:
-        with np.errstate(
-            all="ignore"
-        ):  # Files hold NaNs and infinities; they are sorted out later.
+        # Files hold NaNs and infinities; they are sorted out later.
+        with np.errstate(all="ignore"):
             return work(item)
 
     workers = min(thread_count(), 8)  # NumPy's share of the GIL leaves no work for more.

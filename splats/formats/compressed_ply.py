@@ -10,8 +10,8 @@ from ..arrays import Bytes, Floats, Indices, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
 from . import ply_columns as columns
-from .blocks import KERNEL_FROM_ROWS, allocate, fill, finite_rows
-from .packing import BYTE_VALUES, set_columns, sh_from_colour, table, unpack_smallest_three
+from .blocks import allocate, fill
+from .packing import BYTE_VALUES, set_columns, sh_from_colour, table
 from .ply_container import PlyFile
 from .reading import Progress, Reading
 
@@ -42,6 +42,8 @@ def is_compressed(ply: PlyFile) -> bool:
 
 
 def read(ply: PlyFile, progress: Progress) -> Reading:
+    from .compressed_ply_kernel import unpack  # Numba comes with it.
+
     columns.require(ply.elements["vertex"].columns, _WORDS)
     vertices = ply.records("vertex")
     lows, spans = _ranges(ply)
@@ -49,9 +51,6 @@ def read(ply: PlyFile, progress: Progress) -> Reading:
     codes, sh_columns = _higher_sh(ply, degree)
     if len(lows) * CHUNK_ROWS < len(vertices) or len(codes) != len(vertices):
         raise JellysplatError("its chunk, vertex and sh elements differ in length")
-    unpack = _unpack_with_numpy
-    if len(vertices) >= KERNEL_FROM_ROWS:
-        from .compressed_ply_kernel import unpack_with_kernel as unpack
 
     def decode(rows: slice, out: Splats) -> Mask:
         chunks = slice(rows.start // CHUNK_ROWS, math.ceil(rows.stop / CHUNK_ROWS))
@@ -85,42 +84,3 @@ def _higher_sh(ply: PlyFile, degree: int) -> tuple[Bytes, Indices]:
         raise JellysplatError("the columns of its sh element must be bytes")
     order = [list(stored).index(name) for name in columns.rest_names_by_term(degree)]
     return ply.records("sh").view(np.uint8).reshape(-1, len(stored)), np.array(order, np.int64)
-
-
-def _unpack_with_numpy(packed: Packed, out: Splats) -> Mask:
-    if out.sh_degree:
-        _unpack_higher_sh(packed, out.sh.ravel())
-    position, scale, colour, rotation = packed.words
-    values = np.empty((10, len(packed.lows), CHUNK_ROWS), np.float32)
-    rows = values.reshape(10, -1)[:, : len(out)]
-    _split(position, (11, 10, 11), rows[:3])
-    _split(scale, (11, 10, 11), rows[3:6])
-    _split(colour, (8, 8, 8, 8), rows[6:])
-    values[:9] *= packed.spans.T[..., None]
-    values[:9] += packed.lows.T[..., None]
-    np.exp(rows[3:6], out=rows[3:6])
-    for index, target in enumerate((out.positions, out.scales, out.sh[:, 0])):
-        set_columns(target, rows[3 * index : 3 * index + 3])
-    out.opacities[:] = rows[9]
-    usable = finite_rows(rows.T)
-    _split(rotation, (10, 10, 10), rows[:3])
-    set_columns(out.wxyz, unpack_smallest_three((rows[:3] - 0.5) * 2**0.5, rotation >> 30))
-    return usable
-
-
-def _unpack_higher_sh(packed: Packed, sh: Floats) -> None:
-    """Arithmetic over whole rows is faster than a look-up. The base colour is set afterwards."""
-    codes = packed.codes.take(np.pad(packed.sh_columns, (3, 0)), axis=1, mode="clip").ravel()
-    np.subtract(codes, np.float32(127.5), out=sh)
-    sh *= 1 / 32
-    ends = np.flatnonzero(codes + np.uint8(1) < 2)
-    sh[ends] = SH_VALUES[codes[ends]]
-
-
-def _split(words: NDArray[np.uint32], widths: tuple[int, ...], fractions: Floats) -> None:
-    """Bit fields of the given widths, highest first, as fractions from 0 to 1."""
-    shift = sum(widths)
-    for fraction, width in zip(fractions, widths, strict=True):
-        shift -= width
-        fraction[:] = (words >> shift & 2**width - 1).view(np.int32)
-        fraction /= 2**width - 1

@@ -1,4 +1,4 @@
-"""Unpacks a large compressed PLY in one pass. `compressed_ply._unpack_with_numpy` is its twin."""
+"""Unpacks a compressed PLY in one pass."""
 
 import math
 
@@ -12,7 +12,7 @@ from .compressed_ply import CHUNK_ROWS, SH_VALUES, Packed
 _ROOT_TWO = math.sqrt(2)
 
 
-def unpack_with_kernel(packed: Packed, out: Splats) -> Mask:
+def unpack(packed: Packed, out: Splats) -> Mask:
     usable = np.empty(len(out), np.bool_)
     packed.codes.flags.writeable = False  # As a mapping is; one signature is compiled, not two.
     sh = out.sh.reshape(len(out), -1)
@@ -61,4 +61,5 @@ def _unpack(
             for index in range(4):
                 wxyz[row, index] /= math.sqrt(squares)
         for value in range(len(sh_columns)):
-            sh[row, 3 + value] = sh_values[codes[row, np.uint64(sh_columns[value])]]
+            code = codes[row, np.uint64(sh_columns[value])]
+            sh[row, np.uint64(3 + value)] = sh_values[code]

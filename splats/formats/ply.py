@@ -1,19 +1,18 @@
 """Reads Inria's PLY and its dialects, by column name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Doubles, Floats, Indices, Mask
+from ..arrays import Doubles, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
 from . import compressed_ply
 from . import ply_columns as columns
-from .blocks import KERNEL_FROM_ROWS, allocate, check_count, fill, validate
+from .blocks import allocate, check_count, fill
 from .origins import choose_origin, sample
-from .packing import Records, sigmoid
+from .packing import Records
 from .ply_container import PlyFile
 from .reading import Progress, Reading
 
@@ -85,19 +84,16 @@ class _Decoder:
         columns.require(stored, self.names)
         self._columns = np.array([stored.index(name) for name in self.names], np.int64)
         self._all_floats = np.dtype([(name, np.float32) for name in stored])
-        self._decode_matrix: Callable[[Floats, Indices, Splats], Mask] = _decode_with_numpy
-        if len(records) >= KERNEL_FROM_ROWS:
-            from .ply_kernel import decode_with_kernel
-
-            self._decode_matrix = decode_with_kernel
 
     def decode(self, records: Records, out: Splats) -> Mask:
+        from .ply_kernel import decode_matrix  # Numba comes with it.
+
         floats = records.astype(self._all_floats, copy=False)
         if out.origin.any():
             for axis, shift in zip(columns.POSITION, out.origin, strict=True):
                 floats[axis] = records[axis] - shift
         matrix = floats.view(np.float32).reshape(len(out), -1)
-        usable = self._decode_matrix(matrix, self._columns, out)
+        usable = decode_matrix(matrix, self._columns, out)
         if self._flat:
             out.scales[:, 2] = 0
         if self._linear_opacity:
@@ -105,14 +101,3 @@ class _Decoder:
         for name, column in out.extras.items():
             column[:] = records[name]
         return usable
-
-
-def _decode_with_numpy(matrix: Floats, indices: Indices, out: Splats) -> Mask:
-    """`indices` are the columns of position (3), log scale (3), rotation (4), logit, and SH."""
-    matrix = np.require(matrix, requirements="A")
-    targets = (out.positions, out.scales, out.wxyz, out.opacities, out.sh)
-    for target, sources in zip(targets, np.split(indices, [3, 6, 10, 11]), strict=True):
-        matrix.take(sources, axis=1, out=target.reshape(len(out), -1), mode="clip")
-    np.exp(out.scales, out=out.scales)
-    out.opacities[:] = sigmoid(out.opacities)
-    return validate(out)

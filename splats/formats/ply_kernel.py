@@ -1,4 +1,4 @@
-"""Decodes and validates a large PLY in one pass. `ply._decode_with_numpy` is its twin."""
+"""Decodes and validates a PLY's rows in one pass."""
 
 import math
 
@@ -13,7 +13,8 @@ from .blocks import SMALLEST_SQUARED_NORM
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
-def decode_with_kernel(matrix: Floats, indices: Indices, out: Splats) -> Mask:
+def decode_matrix(matrix: Floats, indices: Indices, out: Splats) -> Mask:
+    """`indices` are the columns of position (3), log scale (3), rotation (4), logit, and SH."""
     usable = np.empty(len(out), np.bool_)
     matrix.flags.writeable = False  # As a mapping is; one signature is compiled, not two.
     columns = indices.astype(np.uint32)  # Unsigned indices need no test for wrapping round.

@@ -15,7 +15,7 @@ from ..arrays import Bytes, Doubles, Floats, Mask
 from ..errors import JellysplatError
 from ..files import inside, read_json
 from ..splats import Splats
-from .blocks import allocate, check_count, fill, map_file, threaded_map, validate
+from .blocks import allocate, check_count, fill, map_file, row_blocks, threaded_map, validate
 from .origins import choose_origin, sample
 from .packing import BYTE_VALUES, set_columns, sigmoid, table, unpack_smallest_three
 from .reading import Progress, Reading, share_of
@@ -200,8 +200,8 @@ def _palette(section: Any, image: Bytes) -> tuple[int, Floats]:
     entries = image.reshape(-1, image.shape[1] // 64, 4)[:, :15]
     values = table(_byte_values(section, 1)[0])
     palette = np.zeros((len(entries), entries.shape[1] + 1, 3), np.float32)
-    for channel in range(3):
-        palette[:, 1:, channel] = values.take(entries[..., channel])
+    for rows in row_blocks(len(entries), 1024):  # `take` widens its indices: keep them in cache.
+        palette[rows, 1:] = values.take(entries[rows, :, :3], mode="clip")
     return degree, palette
 
 

@@ -180,8 +180,9 @@ def test_names_inside_files_stay_inside_their_folder(tmp_path, name):
         assert "outside" in refusal(path)
 
 
-def test_small_files_load_without_numba_or_scipy(tmp_path):
-    paths = [path for path in files.one_of_each(tmp_path) if path.suffix not in (".glb", ".gltf")]
+def test_packed_files_load_without_numba_or_scipy(tmp_path):
+    heavier = (".ply", ".glb", ".gltf")
+    paths = [path for path in files.one_of_each(tmp_path) if path.suffix not in heavier]
     script = (
         "import sys; from jellysplat.splats import load; load(*sys.argv[1:])\n"
         "assert not {'numba', 'scipy'} & sys.modules.keys()"

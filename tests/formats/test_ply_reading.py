@@ -3,7 +3,6 @@ import struct
 import numpy as np
 import pytest
 from jellysplat.splats import JellysplatError, load, save
-from jellysplat.splats.formats import compressed_ply, ply
 from jellysplat.splats.formats.blocks import BLOCK_ROWS
 from splat_files import (
     C0,
@@ -15,13 +14,6 @@ from splat_files import (
 )
 
 ENCODINGS = ["ascii", "binary_little_endian", "binary_big_endian"]
-
-
-@pytest.fixture(params=["numpy", "kernel"], autouse=True)
-def decoder(request, monkeypatch):
-    if request.param == "kernel":
-        for reader in (ply, compressed_ply):
-            monkeypatch.setattr(reader, "KERNEL_FROM_ROWS", 0)
 
 
 @pytest.fixture
@@ -158,7 +150,7 @@ def test_compressed_ply(path, colour_bounds):
     assert loaded.sh[0, 1, 1] == (1.5 / 256 - 0.5) * 8
 
 
-def test_compressed_ply_of_noise_unpacks_alike_by_both_routes(path, monkeypatch):
+def test_compressed_ply_of_noise_unpacks_across_blocks(path):
     rng, count = np.random.default_rng(0), BLOCK_ROWS + 300
     axes = ["x", "y", "z", "scale_x", "scale_y", "scale_z", *"rgb"]
     chunk = {f"{end}_{a}": rng.random(66, np.float32) for end in ("min", "max") for a in axes}
@@ -167,6 +159,11 @@ def test_compressed_ply_of_noise_unpacks_alike_by_both_routes(path, monkeypatch)
     vertex = {f"packed_{name}": rng.integers(2**32, size=count, dtype=np.uint32) for name in words}
     sh = {f"f_rest_{i}": rng.integers(256, size=count, dtype=np.uint8) for i in range(72)}
     loaded = load(write_ply(path, vertex, chunk=chunk, sh=sh))
-    monkeypatch.setattr(compressed_ply, "KERNEL_FROM_ROWS", count + 1)
-    assert len(loaded) == count - 256
-    assert_close(loaded, load(path), turn=1e-4, base=1e-6)
+    kept = np.flatnonzero(np.arange(count) // 256 != 1)
+    low, high = chunk["min_z"][kept // 256], chunk["max_z"][kept // 256]
+    z = low + (high - low) * ((vertex["packed_position"][kept] & 2047) / 2047)
+    codes = sh["f_rest_26"][kept]  # The third of green's 24.
+    green = np.select([codes == 0, codes == 255], [-4, 4], (codes + 0.5) / 32 - 4)
+    assert np.allclose(loaded.positions[:, 2], z, atol=1e-6)
+    assert np.array_equal(loaded.sh[:, 3, 1], green)
+    assert np.allclose(np.linalg.norm(loaded.wxyz, axis=1), 1, atol=1e-6)

@@ -1,0 +1,50 @@
+"""The deformation gradient at each vertex, as a weighted sum over its neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..splats.arrays import Doubles, Floats, Indices, Ints
+from ..splats.jit import kernel
+
+
+class Stencil(NamedTuple):
+    starts: Indices
+    """(v + 1,): where each vertex's entries begin."""
+    neighbours: Indices
+    """(entries,); a vertex is among its own."""
+    slopes: Doubles
+    """(entries, 3): what a unit value at the neighbour adds to the gradient at the vertex."""
+
+    @classmethod
+    def of(cls, tets: Ints, shares: Doubles, weight_gradients: Doubles, count: int) -> "Stencil":
+        """`shares` (m, 4) is how much each tetrahedron counts at each of its corners."""
+        pairs = tets[:, :, None].astype(np.int64) * count + tets[:, None, :]
+        distinct, entry_of_pair = np.unique(pairs.ravel(), return_inverse=True)
+        terms = (shares[:, :, None, None] * weight_gradients[:, None]).reshape(-1, 3)
+        slopes = np.stack([np.bincount(entry_of_pair, column) for column in terms.T], axis=1)
+        vertices, neighbours = np.divmod(distinct, count)
+        return cls(np.searchsorted(vertices, np.arange(count + 1)), neighbours, slopes)
+
+    def gradients(self, displacements: Doubles) -> Floats:
+        """(v, 3, 3), exactly the identity at rest."""
+        gradients = np.empty((len(displacements), 3, 3), np.float32)
+        _sum_neighbours(self, np.ascontiguousarray(displacements), gradients)
+        return gradients
+
+
+@kernel
+def _sum_neighbours(stencil: Stencil, displacements: Doubles, gradients: Floats) -> None:
+    starts, neighbours, slopes = stencil
+    for vertex in range(len(gradients)):
+        xx = yy = zz = 1.0
+        xy = xz = yx = yz = zx = zy = 0.0
+        for entry in range(np.uint64(starts[vertex]), np.uint64(starts[vertex + 1])):
+            other = np.uint64(neighbours[entry])
+            x, y, z = displacements[other, 0], displacements[other, 1], displacements[other, 2]
+            a, b, c = slopes[entry, 0], slopes[entry, 1], slopes[entry, 2]
+            xx, xy, xz = xx + x * a, xy + x * b, xz + x * c
+            yx, yy, yz = yx + y * a, yy + y * b, yz + y * c
+            zx, zy, zz = zx + z * a, zy + z * b, zz + z * c
+        for index, value in enumerate((xx, xy, xz, yx, yy, yz, zx, zy, zz)):
+            gradients[vertex, index // 3, index % 3] = value

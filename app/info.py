@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..scene import Scene
-from ..scene.framing import bulk_sphere
-from ..scene.orbit import AXES, Vector
+from ..scene.view.framing import bulk_sphere
+from ..scene.view.orbit import AXES, Vector
 from ..splats.formats import format_name
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from ..scene import Scene, Take, jobs, open_scene
-from ..scene.demo import demo_take
 from ..scene.scene import Wish
+from ..scene.takes.demo import demo_take
 from ..splats import Camera, JellysplatError, load_cameras
 from ..splats.errors import notices
 from ..splats.formats import Progress

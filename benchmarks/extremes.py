@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from jellysplat.app.bench import finishing_renderer, time_frames
 from jellysplat.scene import Scene, open_scene
-from jellysplat.scene.framing import bulk_sphere
+from jellysplat.scene.view.framing import bulk_sphere
 from jellysplat.splats import Camera, Splats
 
 

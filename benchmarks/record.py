@@ -18,7 +18,7 @@ from jellysplat.app import video
 from jellysplat.app.export import Clip
 from jellysplat.app.painter import Painter
 from jellysplat.scene import open_scene
-from jellysplat.scene.demo import demo_take
+from jellysplat.scene.takes.demo import demo_take
 from jellysplat.splats.arrays import Bytes
 
 

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from jellysplat.scene.framing import bulk_sphere
-from jellysplat.scene.ground import find_ground
 from jellysplat.scene.picking import pick
 from jellysplat.scene.selection import box_region, brush_region, floaters, splats_in_region
 from jellysplat.scene.subject import find_subject, object_at
+from jellysplat.scene.subject.ground import find_ground
 from jellysplat.scene.toy import toy_scene
+from jellysplat.scene.view.framing import bulk_sphere
 from jellysplat.splats import Camera, Splats, load
 
 

@@ -2,11 +2,11 @@
 
 from .body import Body
 from .opening import open_scene
-from .orbit import Orbit
 from .project import PROJECT_SUFFIX, save_project
 from .scene import Scene
-from .script import Script
-from .take import Take
+from .takes.script import Script
+from .takes.take import Take
+from .view.orbit import Orbit
 
 __all__ = [
     "PROJECT_SUFFIX",

@@ -12,8 +12,8 @@ from ..splats import JellysplatError, Splats
 from ..splats.arrays import Mask
 from .body import Body
 from .history import History
-from .orbit import DEFAULT_UP, Vector, up_direction, vector
-from .take import Take
+from .takes.take import Take
+from .view.orbit import DEFAULT_UP, Vector, up_direction, vector
 
 SelectMode = Literal["replace", "add", "remove"]
 

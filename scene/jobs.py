@@ -13,9 +13,9 @@ from ..splats.arrays import Indices, Mask
 from ..splats.errors import notices
 from .body import DEFAULT_RESOLUTION, Body
 from .document import SelectMode
-from .orbit import AXES, DEFAULT_UP, Vector, up_direction
 from .scene import Scene, Wish
-from .vantage import clearest
+from .view.orbit import AXES, DEFAULT_UP, Vector, up_direction
+from .view.vantage import clearest
 
 Result = TypeVar("Result")
 
@@ -57,7 +57,7 @@ def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> M
 
 def doubt_up(splats: Splats, up: Vector) -> None:
     """Say so if the scene stands on -Y only by default, and its ground faces another way."""
-    from .ground import UPRIGHT, find_ground
+    from .subject.ground import UPRIGHT, find_ground
 
     ground = find_ground(splats, up) if splats.up is None and up == DEFAULT_UP else None
     if ground is not None and ground.normal @ up < UPRIGHT:
@@ -211,7 +211,7 @@ def select_region(
 
 def _built(splats: Splats, members: Indices, up: Vector, cage: str, resolution: int) -> Body:
     """On a tilted desk, a body's base and its gravity follow the desk."""
-    from .ground import find_ground
+    from .subject.ground import find_ground
 
     ground = find_ground(splats, up)
     tilted = ground is not None and _STEEPEST_DESK < ground.normal @ up < _LEVEL
@@ -227,7 +227,7 @@ def _copy_material(old: Body, new: Body) -> None:
 
 
 def _ground_normal(splats: Splats, up: Vector, hidden: Mask) -> Vector:
-    from .ground import find_ground
+    from .subject.ground import find_ground
 
     ground = find_ground(splats, up, hidden=hidden)
     if ground is None:

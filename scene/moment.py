@@ -11,7 +11,7 @@ from ..splats.arrays import Mask
 from .body import Body
 from .cages import Shape
 from .document import State
-from .orbit import DEFAULT_UP, Orbit, Vector
+from .view.orbit import DEFAULT_UP, Orbit, Vector
 
 if TYPE_CHECKING:
     from ..kernels import Renderer

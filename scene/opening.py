@@ -12,7 +12,8 @@ from ..splats.errors import notices
 from ..splats.files import PathLike
 from ..splats.formats import Progress, capture_files, find_cameras
 from ..splats.formats.reading import blaming
-from . import jobs, project, project_capture
+from . import jobs, project
+from .project.capture import locate, recognise
 from .scene import Scene, Wish
 
 
@@ -70,10 +71,8 @@ def _open_capture(
 def _open_project(path: Path, captures: Sequence[Path], progress: Progress | None) -> Scene:
     with blaming(path), np.errstate(all="ignore"):
         saved = project.read_project(path)
-        scene = _open_capture(
-            captures or project_capture.locate(saved["capture"], path), None, progress
-        )
-        project_capture.recognise(saved["capture"], scene.splats, path)
+        scene = _open_capture(captures or locate(saved["capture"], path), None, progress)
+        recognise(saved["capture"], scene.splats, path)
         project.restore(scene, saved)
     scene.project_path = path.absolute()
     return scene

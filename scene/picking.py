@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..splats import Binding, Camera, Pose, Splats
 from ..splats.arrays import Doubles, Mask
-from .framing import distances, is_solid
 from .tracing import Patch, candidates, trace
+from .view.framing import distances, is_solid
 
 
 class Hit(NamedTuple):

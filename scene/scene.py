@@ -14,13 +14,13 @@ from ..splats.arrays import Doubles, Mask
 from ..splats.errors import notices
 from .body import DEFAULT_RESOLUTION, Body
 from .cages import Cages, Shape
+from .clock import Clock
 from .document import Document
-from .framing import Sphere, bulk_sphere
 from .moment import Look, Moment
-from .motion import Motion
-from .orbit import Orbit, vector
-from .take import LONGEST_TAKE_SECONDS, Recording, Replay, Take
-from .vantage import clearest
+from .takes.take import LONGEST_TAKE_SECONDS, Recording, Replay, Take
+from .view.framing import Sphere, bulk_sphere
+from .view.orbit import Orbit, vector
+from .view.vantage import clearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Scene(Document):
         """From 0 to 1; less than 1 is slow motion."""
         self.recording: Recording | None = None
         self.replay: Replay | None = None
-        self._motion = Motion(Cages((), len(splats)))
+        self._clock = Clock(Cages((), len(splats)))
         self._grip: _Grip | None = None
         self._look_state = self.state
         self._look = Look(None, None, None, (0, 0, 0), splats.antialiased, True)
@@ -72,13 +72,13 @@ class Scene(Document):
     def moment(self) -> Moment:
         """What to draw now. It equals the last one for as long as nothing has changed."""
         if self.replay is None:
-            return self._moment(self.view, self._motion.shown())
+            return self._moment(self.view, self._clock.shown())
         return self._moment(*self.replay.shown())
 
     @property
     def shape(self) -> Shape:
         """Where the bodies are at their latest step, which `moment` trails by up to a step."""
-        return self._motion.cages.shape()
+        return self._clock.cages.shape()
 
     def camera(self, width: int = 1920, height: int = 1080) -> Camera:
         return self.view.camera(width, height)
@@ -125,11 +125,11 @@ class Scene(Document):
         if self.replay is not None:
             self.replay.advance(seconds * speed)
             return
-        for ticks_left in range(self._motion.ticks_due(seconds), 0, -1):
+        for ticks_left in range(self._clock.ticks_due(seconds), 0, -1):
             self._move_hand(1 / ticks_left)
-            self._motion.tick(speed)
+            self._clock.tick(speed)
             if self.recording is not None:
-                self.recording.add(self.view, self._motion.latest(), ticks_left=ticks_left)
+                self.recording.add(self.view, self._clock.latest(), ticks_left=ticks_left)
                 if self.recording.seconds >= LONGEST_TAKE_SECONDS:
                     self._cut_recording(f"a take lasts at most {LONGEST_TAKE_SECONDS} s")
 
@@ -140,7 +140,7 @@ class Scene(Document):
             self.replay.advance(STEP)
             return
         self._move_hand(1)
-        self._motion.single_step()
+        self._clock.single_step()
 
     @property
     def hand(self) -> Doubles | None:
@@ -154,7 +154,7 @@ class Scene(Document):
         if not self.bodies:
             raise JellysplatError("the scene has no soft body: add one first")
         distances = np.linalg.norm(self.shape.vertices - np.array(vector(point)), axis=1)
-        return self._motion.cages.owner_of(int(distances.argmin()))[0]
+        return self._clock.cages.owner_of(int(distances.argmin()))[0]
 
     def extremity(self, body: Body, direction: ArrayLike) -> Doubles:
         """The point of a body, as it is posed, that lies furthest in a direction. Fluff aside."""
@@ -183,7 +183,7 @@ class Scene(Document):
 
     def grab_handle(self, vertex: int) -> None:
         """Take hold of a cage by one of `shape.cages.handles`."""
-        body, own_vertex = self._motion.cages.owner_of(vertex)
+        body, own_vertex = self._clock.cages.owner_of(vertex)
         point = body.positions[own_vertex].astype(np.float64)
         self._take_hold(body, point, lambda: body.grab_handle(own_vertex))
 
@@ -207,7 +207,7 @@ class Scene(Document):
     def start_recording(self) -> None:
         """Record the view and the cages at every tick of `advance`."""
         self.replay = None
-        self.recording = self.recording or Recording(self.view, self._motion.latest())
+        self.recording = self.recording or Recording(self.view, self._clock.latest())
 
     def stop_recording(self, name: str | None = None) -> Take | None:
         """Add the take to `takes`, unless no time has passed."""
@@ -262,8 +262,8 @@ class Scene(Document):
             self.view = self.view.with_up(self.up)
         if self._grip is not None and self._grip.body not in self.bodies:
             self.release()
-        if self.bodies != self._motion.cages.bodies:
-            self._motion = Motion(Cages(self.bodies, len(self.splats)))
+        if self.bodies != self._clock.cages.bodies:
+            self._clock = Clock(Cages(self.bodies, len(self.splats)))
             self._cut_recording("the bodies changed")
 
 

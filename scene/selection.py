@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from ..splats import Binding, Camera, JellysplatError, Pose, Splats
 from ..splats.arrays import Floats, Mask
-from .framing import bulk_sphere
+from .view.framing import bulk_sphere
 
 _MOST_RAYS = 200_000
 _SKIN = 0.015

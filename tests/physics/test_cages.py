@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from jellysplat.physics import Cage, bind, block_cage
-from jellysplat.scene.body_rig import Rig
+from jellysplat.scene.body.rig import Rig
 from jellysplat.splats import JellysplatError
 from scipy import sparse
 from scipy.sparse import csgraph

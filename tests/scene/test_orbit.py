@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from jellysplat.scene import Orbit
-from jellysplat.scene.orbit import AXES, up_direction
+from jellysplat.scene.view.orbit import AXES, up_direction
 from jellysplat.splats import Camera, JellysplatError
 
 VIEW = Orbit((1, 2, 3), 5)

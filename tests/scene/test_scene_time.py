@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from jellysplat.scene import Body, Scene, Script, Take, open_scene
-from jellysplat.scene.demo import demo_take
+from jellysplat.scene.takes.demo import demo_take
 from jellysplat.splats import JellysplatError
 
 TOP = np.array([0, -2.0, 0])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from jellysplat.scene.framing import bulk_sphere, spread_sample
-from jellysplat.scene.ground import find_ground
+from jellysplat.scene.subject.ground import find_ground
+from jellysplat.scene.view.framing import bulk_sphere, spread_sample
 from labelled_scenes import UP, Builder, balls, desk
 
 

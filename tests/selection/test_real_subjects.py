@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from jellysplat.scene.framing import bulk_sphere
-from jellysplat.scene.ground import find_ground
 from jellysplat.scene.picking import pick
 from jellysplat.scene.subject import find_subject, object_at
+from jellysplat.scene.subject.ground import find_ground
+from jellysplat.scene.view.framing import bulk_sphere
 from jellysplat.splats import load, load_cameras
 
 UP = (0, -1, 0)

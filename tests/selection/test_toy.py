@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from jellysplat.scene.framing import bulk_sphere
 from jellysplat.scene.picking import pick
 from jellysplat.scene.subject import find_subject
 from jellysplat.scene.toy import toy_scene
+from jellysplat.scene.view.framing import bulk_sphere
 from jellysplat.splats import Camera
 from jellysplat.splats.sh import sh_basis
 

@@ -4,7 +4,7 @@ import time
 
 import imgui
 
-from ...scene.take import Replay
+from ...scene.takes.take import Replay
 from .. import theme, widgets
 from ..commands import bodies, selection
 from ..desk import Desk

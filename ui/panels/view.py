@@ -6,7 +6,7 @@ from dataclasses import replace
 import imgui
 
 from ...scene import jobs
-from ...scene.orbit import AXES
+from ...scene.view.orbit import AXES
 from ...splats import Camera
 from .. import theme, widgets
 from ..commands import view

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..splats import Splats
-from ..splats.arrays import Doubles
+from ...splats import Splats
+from ...splats.arrays import Doubles
 from .framing import spread_sample
 from .orbit import Orbit
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..physics import STEP, Hand, Solver
-from ..splats.arrays import Doubles, Ints
-from .body_rig import Rig
+from ...physics import STEP, Hand, Solver
+from ...splats.arrays import Doubles, Ints
+from .rig import Rig
 
 _SAMPLE = 8000
 _REMEMBERED_STEPS = 5

@@ -5,8 +5,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..splats.arrays import Doubles, Indices, Mask
-from .framing import distances
+from ...splats.arrays import Doubles, Indices, Mask
+from ..view.framing import distances
 
 _HULL_AXES = np.array(list(np.ndindex(3, 3, 3))[:13]) - 1.0
 _LINK = 1.75

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..physics import Bounds, Cage, bind, box_cage
-from ..splats import Binding, JellysplatError, Splats
-from ..splats.arrays import Doubles, Indices, Ints, Mask
+from ...physics import Bounds, Cage, bind, box_cage
+from ...splats import Binding, JellysplatError, Splats
+from ...splats.arrays import Doubles, Indices, Ints, Mask
 
 KINDS = ("fitted", "box")
 RESOLUTION_RANGE = (500, 20_000)
@@ -57,7 +57,7 @@ class Rig:
         if kind == "box":
             cage, near = box_cage(bounds), np.zeros(len(members), np.int32)
         else:
-            from ..physics.fitting import fit_cage  # Much of SciPy comes with it.
+            from ...physics.fitting import fit_cage  # Much of SciPy comes with it.
 
             cage, near = fit_cage(splats, members, bounds, resolution)
         binding = bind(cage, points, near=near)
@@ -109,7 +109,7 @@ class Rig:
     def heft(self) -> Doubles | float:
         if self.kind == "box":
             return 1.0
-        from ..physics.bracing import bracing
+        from ...physics.bracing import bracing
 
         return bracing(self.standard_cage, self.base, self.cell / self.size)
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..splats import Splats
-from ..splats.arrays import Doubles, Floats, Indices, Mask
+from ...splats import Splats
+from ...splats.arrays import Doubles, Floats, Indices, Mask
 
 _SAMPLE_SIZE = 4096
 _SOLID_OPACITY = 0.2

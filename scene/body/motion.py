@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..physics import (
+from ...physics import (
     PRESETS,
     STEP,
     ElasticSolver,
@@ -17,8 +17,8 @@ from ..physics import (
     block_cage,
     upright_axes,
 )
-from ..splats.arrays import Doubles, Mask
-from .body_rig import Rig
+from ...splats.arrays import Doubles, Mask
+from .rig import Rig
 
 DEFAULT_STIFFNESS = 180.0
 GRAVITY = 9.81

@@ -1,14 +1,14 @@
-"""Takes: recorded motion that is replayed without simulating."""
+"""A take, its recording and its replay."""
 
 import functools
 from dataclasses import dataclass
 
-from ..physics import STEP
-from ..splats import JellysplatError
-from ..splats.arrays import Floats
-from .cages import Cages, Shape
-from .motion import SLACK
-from .orbit import Orbit
+from ...physics import STEP
+from ...splats import JellysplatError
+from ...splats.arrays import Floats
+from ..cages import Cages, Shape
+from ..clock import SLACK
+from ..view.orbit import Orbit
 
 LONGEST_TAKE_SECONDS = 600
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..splats import Splats
-from ..splats.arrays import Doubles, Floats, Indices, Mask
-from ..splats.sh import SH_C0
-from .framing import Sphere, distances, spread_sample
+from ...splats import Splats
+from ...splats.arrays import Doubles, Floats, Indices, Mask
+from ...splats.sh import SH_C0
+from ..view.framing import Sphere, distances, spread_sample
 from .pieces import mound_around, object_around, sparseness, within_hull
 from .planes import Slab
 from .voxels import Voxels, group_in_cells, inside

@@ -1,14 +1,14 @@
-"""Finds an object without the surface that it stands on. docs/selection.md gives the method."""
+"""Finds an object without the surface that it stands on."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..splats import Splats
-from ..splats.arrays import Doubles, Mask
+from ...splats import Splats
+from ...splats.arrays import Doubles, Mask
+from ..view.framing import Sphere, distances, spread_sample
 from .cuts import Cut, cut_out, narrowed_to_mound, splats_of
-from .framing import Sphere, distances, spread_sample
 from .ground import UPRIGHT, Survey, closer_look, survey
 from .planes import ROUGHEST, Plane, Slab, find_planes, settle
 from .voxels import Voxels, most_crowded, voxelise

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..splats import JellysplatError, Splats
-from ..splats.arrays import Floats
-from ..splats.errors import notices
+from ...splats import JellysplatError, Splats
+from ...splats.arrays import Floats
+from ...splats.errors import notices
 
 _LANDMARK_COUNT = 1024
 _LANDMARK_TOLERANCE = 1e-3

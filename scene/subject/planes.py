@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..splats.arrays import Doubles, Floats, Mask
-from .framing import distances, spread_sample
+from ...splats.arrays import Doubles, Floats, Mask
+from ..view.framing import distances, spread_sample
 from .voxels import Voxels
 
 ROUGHEST = 2

@@ -6,24 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..physics import PRESETS, STEP
-from ..splats import UNBOUND, Binding, JellysplatError, Pose, Splats
-from ..splats.arrays import Doubles, Floats, Indices, Ints, Mask
-from .body_motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
-from .body_pins import Pins
-from .body_rig import DEFAULT_RESOLUTION, KINDS, RESOLUTION_RANGE, Rig
-from .body_touch import Grab, touch
-
-__all__ = [
-    "DAMPING_RANGE",
-    "DEFAULT_RESOLUTION",
-    "KINDS",
-    "RESOLUTION_RANGE",
-    "STIFFNESS_RANGE",
-    "Body",
-    "joint_binding",
-    "joint_pose",
-]
+from ...physics import PRESETS, STEP
+from ...splats import UNBOUND, Binding, JellysplatError, Pose, Splats
+from ...splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from .motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
+from .pins import Pins
+from .rig import DEFAULT_RESOLUTION, Rig
+from .touch import Grab, touch
 
 STIFFNESS_RANGE = (10.0, 500.0)
 DAMPING_RANGE = (0.5, 0.99)

@@ -1,4 +1,4 @@
-"""The project file: JSON that holds the work done on a capture. docs/projects.md has its keys."""
+"""The project file: JSON that holds the work done on a capture."""
 
 import json
 from dataclasses import asdict
@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..splats import Camera, JellysplatError
-from ..splats.files import PathLike, check_not_input, read_json, replacing
-from . import project_capture
-from .body import Body
-from .body_rig import Rig
-from .cages import Cages
-from .jobs import Job
-from .orbit import Orbit, up_direction, vector
-from .project_arrays import packed, unpacked
-from .scene import Scene
-from .take import Take
+from ...splats import Camera, JellysplatError
+from ...splats.files import PathLike, check_not_input, read_json, replacing
+from ..body import Body
+from ..body.rig import Rig
+from ..cages import Cages
+from ..jobs import Job
+from ..scene import Scene
+from ..takes.take import Take
+from ..view.orbit import Orbit, up_direction, vector
+from . import capture
+from .arrays import packed, unpacked
 
 PROJECT_SUFFIX = ".jelly"
 
@@ -56,9 +56,15 @@ def saving(scene: Scene, path: PathLike, *, overwrite: bool = False) -> Job[None
     }
 
     def write() -> None:
-        capture = project_capture.describe(scene.splats, sources, path)
+        reference = capture.describe(scene.splats, sources, path)
         takes = [_plain_take(take) for take in state.takes]
-        tree = {"format": _FORMAT, "version": _VERSION, "capture": capture, **work, "takes": takes}
+        tree = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "capture": reference,
+            **work,
+            "takes": takes,
+        }
         with replacing(path, overwrite=overwrite) as draft, draft.open("w") as file:
             json.dump(packed(tree), file, indent=1)
 

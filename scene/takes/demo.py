@@ -1,6 +1,6 @@
 """The take that `record` makes when it is given none: an orbit, a pull on the top, the release."""
 
-from .scene import Scene
+from ..scene import Scene
 from .script import Script
 from .take import Take
 

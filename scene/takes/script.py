@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..physics import STEP
-from ..splats import JellysplatError
-from .orbit import Orbit, vector
-from .scene import Scene
+from ...physics import STEP
+from ...splats import JellysplatError
+from ..scene import Scene
+from ..view.orbit import Orbit, vector
 from .take import LONGEST_TAKE_SECONDS, Take, ticks_in
 
 

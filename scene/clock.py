@@ -10,7 +10,7 @@ _MOST_TICKS_AT_ONCE = 6
 SLACK = 1e-6
 
 
-class Motion:
+class Clock:
     """Steps the bodies, and says what shape to show.
 
     The clock ticks 60 times a second. At full speed each tick is one step of the bodies; in slow

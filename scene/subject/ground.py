@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..splats import Splats
-from ..splats.arrays import Doubles, Floats, Mask
-from .framing import Sphere, bulk_sphere
+from ...splats import Splats
+from ...splats.arrays import Doubles, Floats, Mask
+from ..view.framing import Sphere, bulk_sphere
 from .planes import Plane, Slab, find_planes, settle
 from .voxels import Voxels, most_crowded, solid_positions, voxelise
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..splats import Splats
-from ..splats.arrays import Doubles, Floats, Indices, Mask
-from .framing import Sphere, distances, is_solid, spread_sample
+from ...splats import Splats
+from ...splats.arrays import Doubles, Floats, Indices, Mask
+from ..view.framing import Sphere, distances, is_solid, spread_sample
 
 _CELLS_PER_RADIUS = 44
 _MOST_SPLATS = 120_000

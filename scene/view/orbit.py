@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..splats import Camera, JellysplatError
-from ..splats.arrays import Doubles
+from ...splats import Camera, JellysplatError
+from ...splats.arrays import Doubles
 
 Vector = tuple[float, float, float]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..splats.arrays import Doubles, Indices, Mask
+from ...splats.arrays import Doubles, Indices, Mask
 
 _FREE, _BASE, _USER = 0, 1, 2
 _FIRMLY_HELD = 0.25

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..splats import JellysplatError
+from ...splats import JellysplatError
 
 _TYPES = {"bool": "?", "int32": "<i4", "int64": "<i8", "float32": "<f4", "float64": "<f8"}
 

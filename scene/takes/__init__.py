@@ -1,0 +1,1 @@
+"""Takes: motion that is recorded or scripted once, and replayed without simulating."""

@@ -1,0 +1,1 @@
+"""Where the camera is, and where it should go."""

@@ -55,7 +55,7 @@ def _on_gl(
     splats: Splats, backend: str, given: "moderngl.Context | None", avoid: Collection[str]
 ) -> "Renderer | None":
     from .gl.compute import ComputeRenderer
-    from .gl.context import headless_context, release_context
+    from .gl.context import headless_context, leave, release_context
     from .gl.hybrid import HybridRenderer
 
     context, renderer = given or headless_context(), None
@@ -74,3 +74,5 @@ def _on_gl(
     finally:
         if given is None and renderer is None:
             release_context(context)
+        elif given is None:
+            leave(context)

@@ -61,7 +61,7 @@ def store(builder: Builder, array: Argument, index: Argument, lanes: Argument) -
     builder.store(lanes.value, array.pointer(index.integers(), lanes.kind.ir_type), align=4)
 
 
-@operation(types.none, None, None, types.int64)
+@operation(types.none, None, None, types.uint64)
 def store_word(builder: Builder, array: Argument, index: Argument, word: Value) -> None:
     """`store_word(array, index, word)`: write eight elements of a uint8 array at once."""
     eight_bytes = ir.VectorType(ir.IntType(8), 8)

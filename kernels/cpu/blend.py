@@ -53,7 +53,7 @@ _SET_BITS = np.array(
         int.from_bytes(bytes(bit for bit in range(8) if byte >> bit & 1), "little")
         for byte in range(256)
     ],
-    np.int64,
+    np.uint64,
 )
 
 # Exponents are kept times 2²³, and offset so that alphas under 1/255 have a zero exponent field.
@@ -66,7 +66,7 @@ _POWER = tuple(2.0**126 / 255 * term for term in (0.3445205, -0.0364896, 0.69405
 @inline
 def _alpha(exponent: Lanes) -> Lanes:
     """The integer part goes into a float's exponent field; a parabola does the rest, to 0.2%."""
-    bits = to_ints(minimum(maximum(exponent, 1.0), _MAX_EXPONENT))
+    bits = to_ints(minimum(maximum(exponent, 1.0), _MAX_EXPONENT))  # Zero costs an instruction.
     rest = from_bits(bits & 0x007FFFFF | 0x3F800000)
     return from_bits(bits & 0x7F800000) * ((_POWER[0] * rest + _POWER[1]) * rest + _POWER[2])
 
@@ -131,14 +131,14 @@ def _find_spans(table: Floats, count: int, y: int, spans: Bytes) -> None:
 @inline
 def _list_hits(spans: Bytes, count: int, column: int, hits: Bytes) -> int:
     """List the splats whose span has the column's bit, with no branch."""
-    found = eight_times_at = 0
+    found, first_in_every_byte = 0, np.uint64(0)
     for at in range(0, count, 32):
         bits = bytes_with(spans, at, 1 << column)
         for shift in range(0, 32, 8):
             byte = bits >> shift & 0xFF
-            store_word(hits, found, _SET_BITS[np.uint64(byte)] + eight_times_at)
+            store_word(hits, found, _SET_BITS[np.uint64(byte)] + first_in_every_byte)
             found += count_bits(byte)
-            eight_times_at += 0x0808080808080808
+            first_in_every_byte += np.uint64(0x0808080808080808)
     return found
 
 
@@ -208,7 +208,7 @@ def blend(
             waiting, row = open_blocks, -1
             while waiting:
                 block = lowest_bit(waiting)
-                waiting &= waiting - 1
+                waiting ^= 1 << block
                 _fetch_ahead(keys, start + _BATCH + 4 * block, footprints)
                 if block // BLOCKS != row:
                     row = block // BLOCKS

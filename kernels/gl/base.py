@@ -13,7 +13,7 @@ from ...splats.errors import notices
 from ..cpu.pipeline import Pipeline
 from ..errors import BackendError
 from ..renderer import Frame, Renderer
-from .context import raise_gl_error, release_context
+from .context import checked, release_context
 from .program import VIEW_BYTES
 from .resources import Resources
 
@@ -115,11 +115,12 @@ class GlRenderer(Renderer):
         context, keep = self.context, self._gl.keep
         if max(size) > (limit := context.info["GL_MAX_TEXTURE_SIZE"]):
             raise BackendError(f"this GPU draws at most {limit} pixels a side")
-        _ = context.error  # Forget what other users of the context left there.
         if self._size is None:
-            keep("View", context.buffer(reserve=VIEW_BYTES, dynamic=True))
-            self._set_up()
-        keep("canvas", context.framebuffer(keep("picture", context.texture(size, 4))))
-        self._resize(size)
-        raise_gl_error(context, "making room for the picture")
+            with checked(context, "uploading the scene"):
+                keep("View", context.buffer(reserve=VIEW_BYTES, dynamic=True))
+                self._set_up()
+        with checked(context, "making room for the picture"):
+            keep("canvas", context.framebuffer(keep("picture", context.texture(size, 4))))
+        with checked(context, "making room to draw"):
+            self._resize(size)
         self._size = size

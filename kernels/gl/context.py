@@ -2,7 +2,8 @@
 
 import ctypes
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import moderngl
@@ -18,7 +19,7 @@ def headless_context() -> moderngl.Context:
     options = {"backend": "egl"} if sys.platform == "linux" else {}
     failure = None
     # Drivers may give no more than is asked for, so the version with compute shaders goes first.
-    for version in (430, 330):
+    for version in (330,) if sys.platform == "darwin" else (430, 330):
         try:
             return moderngl.create_context(version, standalone=True, **options)  # pyright: ignore
         except Exception as error:  # glcontext raises nothing more specific.
@@ -26,10 +27,14 @@ def headless_context() -> moderngl.Context:
     raise BackendError(f"no OpenGL 3.3 context could be made ({failure})")
 
 
-def release_context(context: moderngl.Context) -> None:
-    """A context that is still current is never really freed."""
+def leave(context: moderngl.Context) -> None:
+    """A context that is current on one thread cannot be used on another, nor really freed."""
     with context:
         pass
+
+
+def release_context(context: moderngl.Context) -> None:
+    leave(context)
     context.release()
 
 
@@ -54,7 +59,10 @@ def _gl_function(context: moderngl.Context, name: str, *parameters: Any) -> Call
     return ctypes.CFUNCTYPE(None, *parameters)(context.mglo._context.load_opengl_function(name))
 
 
-def raise_gl_error(context: moderngl.Context, doing: str) -> None:
-    """GL reports running out of memory only through its error flag."""
+@contextmanager
+def checked(context: moderngl.Context, doing: str) -> Iterator[None]:
+    """GL reports running out of memory only through its error flag, which others also set."""
+    context.clear_errors()
+    yield
     if (error := context.error) != "GL_NO_ERROR":
         raise BackendError(f"OpenGL failed while {doing} ({error})")

@@ -10,7 +10,7 @@ from ..cpu.bands import BAND
 from ..cpu.pipeline import Pipeline
 from ..renderer import Frame
 from .base import GlRenderer
-from .context import raise_gl_error
+from .context import checked
 from .program import shader_source, view_block
 from .stopwatch import stopwatch
 
@@ -70,8 +70,8 @@ class HybridRenderer(GlRenderer):
             gl["sums"].use()
             gl["sums"].clear()
             if len(frame.work):
-                gl["instances"].orphan(frame.work.nbytes)
-                raise_gl_error(context, "reserving room for the splats")
+                with checked(context, "reserving room for the splats"):
+                    gl["instances"].orphan(frame.work.nbytes)
                 gl["instances"].write(frame.work)
                 context.enable_only(moderngl.BLEND)
                 context.blend_func = moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE

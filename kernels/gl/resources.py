@@ -6,7 +6,7 @@ import moderngl
 from numpy.typing import NDArray
 
 from ..errors import BackendError
-from .context import is_software, raise_gl_error
+from .context import checked, is_software
 
 MAX_BUFFER_BYTES = 2**31 - 1
 
@@ -34,20 +34,17 @@ class Resources(dict[str, Any]):
                 f"the scene needs a buffer of {size >> 20} MiB; this GPU allows {limit >> 20} MiB"
             )
         self._drop(name)
-        buffer = self._context.buffer(reserve=max(size, 32))
-        try:
-            raise_gl_error(self._context, f"reserving {size >> 20} MiB")
-        except BackendError:
-            buffer.release()
-            raise
-        return self.keep(name, buffer)
+        with checked(self._context, f"reserving {size >> 20} MiB"):
+            return self.keep(name, self._context.buffer(reserve=max(size, 32)))
 
     def upload(self, name: str, *arrays: NDArray[Any]) -> None:
         """Fill a storage buffer with the arrays, one after another."""
         buffer, offset = self.reserve(name, sum(array.nbytes for array in arrays)), 0
         for array in arrays:
             if array.size:
-                buffer.write(array, offset)
+                # Some drivers find the memory only now.
+                with checked(self._context, "uploading the scene"):
+                    buffer.write(array, offset)
             offset += array.nbytes
 
     def release(self) -> None:

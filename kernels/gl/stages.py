@@ -20,7 +20,11 @@ MAX_SEGMENT = 16384
 LARGE_GROUPS = 512
 GROUPS_A_ROW = 32768
 
-_BARRIERS = moderngl.SHADER_STORAGE_BARRIER_BIT | moderngl.COMMAND_BARRIER_BIT
+_BARRIERS = (
+    moderngl.SHADER_STORAGE_BARRIER_BIT
+    | moderngl.COMMAND_BARRIER_BIT
+    | moderngl.SHADER_IMAGE_ACCESS_BARRIER_BIT  # The last picture may still be being sampled.
+)
 
 
 def chunk_length(context: moderngl.Context) -> int:

@@ -77,6 +77,13 @@ def test_renderers_with_their_own_contexts_take_turns(context):
         assert np.array_equal(first.render(CAMERA), picture)
 
 
+def test_a_renderer_with_its_own_context_may_move_to_another_thread(context):
+    with create_renderer(cloud(), "gl") as renderer, ThreadPoolExecutor(1) as pool:
+        picture = pool.submit(renderer.render, CAMERA).result()
+        assert picture.any()
+        assert np.array_equal(renderer.render(CAMERA), picture)
+
+
 def test_auto_takes_the_cpu_on_software_gl_and_the_best_left_on_a_gpu(context, monkeypatch):
     def chosen(*avoid):
         return create_renderer(cloud(), context=context, avoid=avoid).backend

@@ -95,7 +95,6 @@ void blend_batch(uint block, vec2 pixel, inout mat4x3 colours, inout vec4 light)
     uint word = 0u, waiting = touches[0][block];
     if (waiting == 0u) waiting = next_word(words, word, block);
 
-    vec4 x = pixel.x + vec4(0, 1, 2, 3);
     while (waiting != 0u) {
         int bit = findMSB(waiting);
         uint splat = word * 32u + 31u - uint(bit);
@@ -105,11 +104,26 @@ void blend_batch(uint block, vec2 pixel, inout mat4x3 colours, inout vec4 light)
         if (waiting == 0u) waiting = next_word(words, word, block);
 
         float v = shape.y + shape.w * pixel.y;
-        vec4 u = shape.z * x + (shape.x - uintBitsToFloat(rest.x) * v);
+        float left = shape.z * pixel.x + (shape.x - uintBitsToFloat(rest.x) * v);
+        vec4 u = vec4(left, left + shape.z * vec3(1, 2, 3));
         vec4 power = (uintBitsToFloat(rest.y) - v * v) - u * u;
         vec4 weight = light * clamp(exp2(power) * step(-OPAQUE, power), 0.0, 1.0);
         colours += outerProduct(vec3(unpackHalf2x16(rest.z), uintBitsToFloat(rest.w)), weight);
         light -= MAX_ALPHA * weight;
+    }
+}
+
+uint layer_texel(uint segment, uint x) { return (segment * 4u + x) * THREADS + THREAD; }
+
+void join_layers(uint first, uint count, out mat4x3 colours, out vec4 light) {
+    colours = mat4x3(0.0);
+    light = vec4(1.0);
+    for (uint segment = first; segment < first + count && !is_spent(light); segment++) {
+        for (uint x = 0u; x < 4u; x++) {
+            vec4 layer = layers[layer_texel(segment, x)];
+            colours[x] += light[x] * layer.rgb;
+            light[x] *= layer.a;
+        }
     }
 }
 
@@ -151,7 +165,7 @@ void main() {
     uint layer_count = parts(job.count, totals.segment_length);
     if (layer_count > 1u) {
         for (uint x = 0u; x < 4u; x++) {
-            layers[(WORKGROUP * 4u + x) * THREADS + THREAD] = vec4(colours[x], light[x]);
+            layers[layer_texel(WORKGROUP, x)] = vec4(colours[x], light[x]);
         }
         memoryBarrierBuffer();
         barrier();
@@ -161,15 +175,7 @@ void main() {
         memoryBarrierBuffer();
         barrier();
         if (segments_done < layer_count) return;
-        colours = mat4x3(0.0);
-        light = vec4(1.0);
-        for (uint part = 0u; part < layer_count && !is_spent(light); part++) {
-            for (uint x = 0u; x < 4u; x++) {
-                vec4 layer = layers[((WORKGROUP - job.part + part) * 4u + x) * THREADS + THREAD];
-                colours[x] += light[x] * layer.rgb;
-                light[x] *= layer.a;
-            }
-        }
+        join_layers(WORKGROUP - job.part, layer_count, colours, light);
     }
     for (uint x = 0u; x < 4u; x++) {
         ivec2 texel = ivec2(corner + pixel + uvec2(x, 0u));

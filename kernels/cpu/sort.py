@@ -27,7 +27,7 @@ def _insertion_sort(keys: Indices, start: int, stop: int, splat_of_slot: Ints) -
 
 
 @inline
-def _depth_range(keys: Indices, start: int, stop: int) -> tuple[int, int]:
+def _depth_range(keys: Indices, start: int, stop: int) -> tuple[np.int64, np.int64]:
     low, high = np.int32(0x7FFFFFFF), np.int32(0)
     for index in range(start, stop):
         depth = np.int32(keys[np.uint64(index)] >> 32)

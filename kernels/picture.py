@@ -70,6 +70,6 @@ def near_plane(splats: Splats) -> float:
     if not len(splats):
         return 1.0
     stride = max(1, len(splats) // 4096)
-    positions = splats.positions[::stride]
+    positions = splats.positions[::stride].astype(np.float64)
     spread = np.median(np.linalg.norm(positions - np.median(positions, axis=0), axis=1))
     return 0.002 * float(spread + np.median(splats.scales[::stride].max(axis=1)))

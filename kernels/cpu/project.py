@@ -114,8 +114,8 @@ def _unrotate(vector: Vector, gradient: Matrix) -> Vector:
 
 
 @inline
-def _view_colour(sh: Ints, group: int, offset: Vector) -> Vector:
-    """The view-dependent part of the colour, in SH steps."""
+def _with_harmonics(base: Vector, looks: Floats, sh: Ints, group: int, offset: Vector) -> Vector:
+    """The colour seen along `offset`."""
     scale = 1.0 / sqrt(dot(offset, offset))
     x, y, z = offset[0] * scale, offset[1] * scale, offset[2] * scale
     xx, yy, zz = x * x, y * y, z * z
@@ -133,7 +133,8 @@ def _view_colour(sh: Ints, group: int, offset: Vector) -> Vector:
         red += weight * to_floats(word >> 21)
         green += weight * to_floats(word << 11 >> 21)
         blue += weight * to_floats(word << 22 >> 22)
-    return red, green, blue + blue
+    step = load(looks, (group, SH_STEP, 0))
+    return base[0] + step * red, base[1] + step * green, base[2] + 2.0 * step * blue
 
 
 @inline
@@ -181,12 +182,14 @@ def project(
             return
         first = group * WIDTH
 
+        # Deform.
         centre = _load_vector(places, group, 0)
         gradient = (one, zero, zero), (zero, one, zero), (zero, zero, one)
         moves = len(rig.maps) > 0 and mask_bits(load(rig.tet_of_slot, first) >= 0) != 0
         if moves:
             centre, gradient = deform_group(rig, first, centre, scratch)
 
+        # Cull by the centre and a loose bound.
         offset = centre[0] - view.eye[0], centre[1] - view.eye[1], centre[2] - view.eye[2]
         depth = dot(offset, view.forward)
         shown = mask_bits(depth > view.near) & ~flags[group]
@@ -202,6 +205,7 @@ def project(
         if not shown:
             continue
 
+        # Project the covariance, and cull by where alpha reaches 1/255.
         _fetch_ahead(looks, footprints, min(group + 2, len(places) - 1))
         across, down = _times_factor(across, looks, group), _times_factor(down, looks, group)
         xx, xy, yy = dot(across, across) + BLUR, dot(across, down), dot(down, down) + BLUR
@@ -220,20 +224,17 @@ def project(
         if not shown:
             continue
 
+        # Shade.
         red, green, blue = _load_vector(looks, group, COLOUR)
         if sh.shape[1]:
-            extra = _view_colour(sh, group, _unrotate(offset, gradient) if moves else offset)
-            step = load(looks, (group, SH_STEP, 0))
-            red, green, blue = (
-                red + step * extra[0],
-                green + step * extra[1],
-                blue + step * extra[2],
-            )
+            direction = _unrotate(offset, gradient) if moves else offset
+            red, green, blue = _with_harmonics((red, green, blue), looks, sh, group, direction)
         selected = flags[group] >> 16
         red = _finish_channel(red, TINT[0], selected)
         green = _finish_channel(green, TINT[1], selected)
         blue = _finish_channel(blue, TINT[2], selected)
 
+        # Write the footprints, and bin them.
         y_gain, thinness = sqrt(FALLOFF / yy), 1.0 / sqrt(determinant)
         red_green = from_bits(_fixed_point(red) << 16 | _fixed_point(green))
         store_columns(footprints, first, 0, (x, y, y_gain * yy * thinness, xy * thinness))

@@ -73,27 +73,27 @@ class Cage:
 
     def volume_ratios(self, positions: ArrayLike) -> Doubles:
         """(m,): each tetrahedron's volume over its volume at rest; negative if inverted."""
-        return np.linalg.det(self._sides(self._checked(positions))) / 6 / self.volumes
+        return np.linalg.det(self._sides(self.checked(positions))) / 6 / self.volumes
 
     def pose(self, positions: ArrayLike) -> Pose:
         """What a renderer needs to draw splats with the vertices at `positions` (v, 3)."""
-        positions = self._checked(positions)
-        gradients = self._stencil.gradients(positions - self.vertices)
-        return Pose.from_gradients(self.vertices, positions, gradients)
+        return self._stencil.pose(self.vertices, self.checked(positions))
+
+    def checked(self, vectors: ArrayLike) -> Doubles:
+        """`vectors` as kernels take them, if there is one for each vertex."""
+        vectors = np.ascontiguousarray(vectors, np.float64)
+        if vectors.shape != self.vertices.shape:
+            raise JellysplatError(
+                f"this cage needs positions and velocities of shape {self.vertices.shape}, "
+                f"not {vectors.shape}"
+            )
+        return vectors
 
     @cached_property
     def _stencil(self) -> Stencil:
         volumes = self.volumes[:, None]
         shares = volumes / self.vertex_sums(volumes)[self.tets]
         return Stencil.of(self.tets, shares, self.weight_gradients, len(self.vertices))
-
-    def _checked(self, positions: ArrayLike) -> Doubles:
-        positions = np.asarray(positions, np.float64)
-        if positions.shape != self.vertices.shape:
-            raise JellysplatError(
-                f"this cage needs positions of shape {self.vertices.shape}, not {positions.shape}"
-            )
-        return positions
 
     def _sides(self, positions: Doubles) -> Doubles:
         """(m, 3, 3): the edges that leave each first corner, as columns."""

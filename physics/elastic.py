@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..splats.arrays import Doubles
 from ..splats.errors import JellysplatError
 from .cage import Cage
+from .exchange import fill_particles, read_particles
 from .forces import MOST_STIFFENING, Blocks, add_forces
 from .knots import Untangler
 from .material import Material
@@ -28,6 +29,8 @@ _HAND_WEIGHTS = 10.0
 """and besides in weights of the whole body,"""
 _HARDEST = 4.0
 """but at most this many times the first, which is about what the material can bear."""
+
+_NO_WALLS = Walls(np.zeros((0, 3)), np.zeros(0), np.zeros((0, 0), np.float32))
 
 
 class ElasticSolver(Solver):
@@ -58,10 +61,13 @@ class ElasticSolver(Solver):
         split = stiffness / stiffness.sum(axis=1, keepdims=True)
         self._volumes = cage.vertex_sums(self._tet_volumes[:, None] * split)
         self._plain_volumes = cage.vertex_sums(cage.volumes[:, None] * split)
-        self._shares = self._volumes / self._volumes.sum()
+        self._volume = float(self._volumes.sum())
+        self._shares = self._volumes / self._volume
         self._particles = Particles.zeros(len(cage.vertices))
         self._top_frequencies: dict[float, float] = {}
         self._substep, self._stiffening = 0.0, 1.0
+        self._loaded_pins: tuple[bytes, float] | None = None
+        self._free = True
         self._untangler = Untangler()
 
     @property
@@ -73,15 +79,15 @@ class ElasticSolver(Solver):
         return self._untangler.busy
 
     def step(self) -> None:
-        particles, count = self._particles, len(self.cage.vertices)
-        displacements = np.subtract(self.positions.T, self._rest_rows, order="C")
-        # Taking out the common shift keeps float32 precise however far the body flies.
-        shift = displacements @ self._shares
-        start = (displacements - shift[:, None]).astype(np.float32)
-        particles.displacements[:, :count] = start
-        self._load_motion()
-        if not math.isfinite(shift.sum() + particles.velocities.sum()):
+        particles, rest, shift = self._particles, self.cage.vertices, np.empty(3)
+        positions, velocities = (
+            self.cage.checked(self.positions),
+            self.cage.checked(self.velocities),
+        )
+        if not fill_particles(particles, rest, positions, velocities, self._shares, shift):
             raise JellysplatError("a solver's positions and velocities must be finite")
+        self._load_pins()
+        self._load_spin(positions, velocities)
 
         self._substep, self._stiffening, self.substeps, strain = advance(
             self._blocks,
@@ -92,31 +98,34 @@ class ElasticSolver(Solver):
             self._substep,
             1 + _STIFFENING_MEMORY * (self._stiffening - 1),
         )
-        moved = particles.displacements[:, :count] - start
-        self.positions = self.positions + moved.T.astype(np.float64, order="C")
-        self.velocities = particles.velocities[:, :count].T.astype(np.float64, order="C")
+        motion = np.empty((2, *rest.shape))
+        read_particles(particles, rest, positions, shift, motion)
+        self.positions, self.velocities = motion[0], motion[1]
         self._untangler.after_step(self, strain, self._shares, self.planes)
 
-    def _load_motion(self) -> None:
-        particles, count = self._particles, len(self.cage.vertices)
+    def _load_pins(self) -> None:
+        key = self.pinned.tobytes(), self.material.density
+        if key == self._loaded_pins:
+            return
+        self._loaded_pins, count = key, len(self.cage.vertices)
         mobilities = self._per_volume * (1 / self.material.density)
-        mobilities[self.pinned] = 0
-        particles.mobilities[:count] = mobilities
-        particles.velocities[:, :count] = self.velocities.T
-        free = not self.pinned.any()  # Pins leave a body no rigid motion for damping to spare.
-        particles.shares[:count] = self._shares if free else 0
+        self._particles.mobilities[:count] = np.where(self.pinned, 0, mobilities)
+        self._free = not self.pinned.any()  # Pins leave no rigid motion for damping to spare.
+        self._particles.shares[:count] = self._shares if self._free else 0
+
+    def _load_spin(self, positions: Doubles, velocities: Doubles) -> None:
         # A hand steadies a body's turning, and a wreck's turning means nothing.
         steadied = self.hand is not None or self._stiffening >= MOST_STIFFENING
-        if free and not steadied and self.material.damping > 0:
-            spin = spin_velocities(self.positions, self.velocities, self._shares)
-            particles.spin[:, :count] = spin.T
+        if self._free and not steadied and self.material.damping > 0:
+            spin = spin_velocities(positions, velocities, self._shares)
+            self._particles.spin[:, : len(spin)] = spin.T
         else:
-            particles.spin[:] = 0
+            self._particles.spin.fill(0)
 
     def _physics(self) -> Physics:
         material = self.material
         gravity = np.array(self.gravity, np.float64)
-        if gravity.shape != (3,) or not math.isfinite(gravity.sum()):
+        if gravity.shape != (3,) or not math.isfinite(sum(gravity.tolist())):
             raise JellysplatError("gravity must be three finite numbers")
         if material.lame_ratio not in self._top_frequencies:
             self._top_frequencies[material.lame_ratio] = self._top_frequency(material.lame_ratio)
@@ -156,11 +165,11 @@ class ElasticSolver(Solver):
         if (hand := self.hand) is None:
             return Pull(shift, 0.0, 0.0, 0.0)
         grip = self._particles.grip
-        grip[:] = 0
+        grip.fill(0)
         grip[hand.vertices] = hand.weights
         mobility = float(np.square(grip) @ self._particles.mobilities)
-        held_volume = self._plain_volumes[hand.vertices].sum()
-        weight = self.masses.sum() * np.linalg.norm(np.asarray(self.gravity))
+        held_volume = float(self._plain_volumes[hand.vertices].sum())
+        weight = self.material.density * self._volume * math.hypot(*np.asarray(self.gravity))
         strength = _HAND_STRESS * self.material.shear * held_volume ** (2 / 3)
         return Pull(
             target=hand.target - hand.mean(self.cage.vertices) - shift,
@@ -170,15 +179,13 @@ class ElasticSolver(Solver):
         )
 
     def _walls(self, shift: Doubles) -> Walls:
+        if not self.planes:
+            return _NO_WALLS
         normals = np.array([plane.normal for plane in self.planes], np.float64).reshape(-1, 3)
         heights = np.zeros((len(normals), len(self._particles.grip)), np.float32)
         for row, normal, plane in zip(heights, normals, self.planes, strict=True):
             row[: len(self.pinned)] = self.cage.vertices @ normal + (shift @ normal - plane.height)
         return Walls(normals, np.array([p.friction for p in self.planes], np.float64), heights)
-
-    @cached_property
-    def _rest_rows(self) -> Doubles:
-        return self.cage.vertices.T.copy()
 
     @cached_property
     def _blocks(self) -> Blocks:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..splats.arrays import Doubles, Floats, Indices, Ints
+from ..splats.binding import Pose
 from ..splats.jit import kernel
+from ..splats.lane_maths import dot
 
 
 class Stencil(NamedTuple):
@@ -26,17 +28,19 @@ class Stencil(NamedTuple):
         vertices, neighbours = np.divmod(distinct, count)
         return cls(np.searchsorted(vertices, np.arange(count + 1)), neighbours, slopes)
 
-    def gradients(self, displacements: Doubles) -> Floats:
-        """(v, 3, 3), exactly the identity at rest."""
-        gradients = np.empty((len(displacements), 3, 3), np.float32)
-        _sum_neighbours(self, np.ascontiguousarray(displacements), gradients)
-        return gradients
+    def pose(self, rest: Doubles, positions: Doubles) -> Pose:
+        """Its gradients are exactly the identity at rest."""
+        vertices, maps = positions.astype(np.float32), np.empty((len(rest), 3, 4), np.float32)
+        _write_maps(self, rest, positions - rest, vertices, maps)
+        return Pose(vertices, maps)
 
 
 @kernel
-def _sum_neighbours(stencil: Stencil, displacements: Doubles, gradients: Floats) -> None:
+def _write_maps(
+    stencil: Stencil, rest: Doubles, displacements: Doubles, vertices: Floats, maps: Floats
+) -> None:
     starts, neighbours, slopes = stencil
-    for vertex in range(len(gradients)):
+    for vertex in range(len(maps)):
         xx = yy = zz = 1.0
         xy = xz = yx = yz = zx = zy = 0.0
         for entry in range(np.uint64(starts[vertex]), np.uint64(starts[vertex + 1])):
@@ -46,5 +50,7 @@ def _sum_neighbours(stencil: Stencil, displacements: Doubles, gradients: Floats)
             xx, xy, xz = xx + x * a, xy + x * b, xz + x * c
             yx, yy, yz = yx + y * a, yy + y * b, yz + y * c
             zx, zy, zz = zx + z * a, zy + z * b, zz + z * c
-        for index, value in enumerate((xx, xy, xz, yx, yy, yz, zx, zy, zz)):
-            gradients[vertex, index // 3, index % 3] = value
+        place = rest[vertex, 0], rest[vertex, 1], rest[vertex, 2]
+        for axis, row in enumerate(((xx, xy, xz), (yx, yy, yz), (zx, zy, zz))):
+            maps[vertex, axis, 0], maps[vertex, axis, 1], maps[vertex, axis, 2] = row
+            maps[vertex, axis, 3] = vertices[vertex, axis] - 0.5 * dot(row, place)

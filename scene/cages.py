@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..splats import Binding, JellysplatError, Pose
-from ..splats.arrays import Floats, Indices, Mask
+from ..splats.arrays import Floats, Indices
 from .body import Body, joint_binding, joint_pose
 
 
@@ -23,14 +24,6 @@ class Cages:
     @cached_property
     def binding(self) -> Binding | None:
         return joint_binding(self.bodies, self.splat_count) if self.bodies else None
-
-    @cached_property
-    def members(self) -> Mask:
-        """The splats that belong to any body."""
-        members = np.zeros(self.splat_count, bool)
-        for body in self.bodies:
-            members[body.members] = True
-        return members
 
     @cached_property
     def edges(self) -> Indices:
@@ -70,9 +63,10 @@ class Shape:
     @cached_property
     def pose(self) -> Pose | None:
         """For a renderer; None at rest, when no splat needs deforming."""
-        if np.array_equal(self.vertices, self.cages.rest):
+        if not (self.vertices != self.cages.rest).any():
             return None
-        return joint_pose(self.cages.bodies, np.split(self.vertices, self.cages.starts[1:-1]))
+        spans = pairwise(self.cages.starts.tolist())
+        return joint_pose(self.cages.bodies, [self.vertices[start:stop] for start, stop in spans])
 
     def blended(self, other: "Shape", fraction: float) -> "Shape":
         """The shape `fraction` of the way to `other`; at either end, that very object."""

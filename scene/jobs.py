@@ -55,37 +55,36 @@ def subject_of(splats: Splats, wish: Wish, up: Vector, hidden: Mask | None) -> M
     return object_at(splats, splat, up, hidden=hidden)
 
 
-def doubt_up(splats: Splats, up: Vector) -> None:
-    """Say so if the scene stands on -Y only by default, and its ground faces another way."""
+def doubt_up(splats: Splats, up: Vector) -> Vector | None:
+    """If -Y is up only by default and the ground faces another way, say so and return that way."""
     from .subject.ground import UPRIGHT, find_ground
 
     ground = find_ground(splats, up) if splats.up is None and up == DEFAULT_UP else None
-    if ground is not None and ground.normal @ up < UPRIGHT:
-        axis = max(AXES, key=lambda name: float(ground.normal @ AXES[name]))
-        remedy = f"press L in the viewer, or give --up {axis}"
-        notices.warning("the ground faces %s; if the scene is not upright, %s", axis, remedy)
+    if ground is None or ground.normal @ up >= UPRIGHT:
+        return None
+    axis = max(AXES, key=lambda name: float(ground.normal @ AXES[name]))
+    remedy = f"press L in the viewer, or give --up {axis}"
+    notices.warning("the ground faces %s; if the scene is not upright, %s", axis, remedy)
+    return up_direction(ground.normal)
 
 
-def first_body(scene: Scene) -> Job[Body] | None:
+def first_body(scene: Scene) -> Job[tuple[Vector | None, Body]] | None:
     """Grant `scene.wish`, if it has one, and frame the subject unless the view has been moved."""
     if scene.wish is None or scene.project_path is not None:
         return None
     splats, up, fit = scene.splats, scene.up, soften(scene, None, cage=scene.wish.cage).compute
 
-    def compute() -> Body:
-        doubt_up(splats, up)
-        return fit()
-
-    def apply(body: Body) -> None:
+    def apply(result: tuple[Vector | None, Body]) -> None:
+        ground, body = result
         if scene.bodies:
             return
         if scene.history.undo_label or scene.history.redo_label:
             scene.edit("Make soft body", bodies=(body,), wished_subject=True)
         else:
             scene.configure(bodies=(body,), wished_subject=True)
-        scene.present()
+        scene.present(ground=ground)
 
-    return Job("Finding the subject", compute, apply)
+    return Job("Finding the subject", lambda: (doubt_up(splats, up), fit()), apply)
 
 
 def soften(
@@ -115,14 +114,21 @@ def soften(
 def refit(
     scene: Scene, body: Body, *, cage: str | None = None, resolution: int | None = None
 ) -> Job[Body]:
-    """Give a body another kind of cage, or another resolution. It keeps its material."""
+    """Give a body another kind of cage, or another resolution. It keeps its material.
+
+    From one fitted cage to another, it also keeps its pins and its pose.
+    """
     members = body.members[~scene.state.deleted[body.members]]
     settings = (scene.up, cage or body.kind, resolution or body.resolution)
 
     def apply(new: Body) -> None:
         if body not in scene.bodies:
             raise JellysplatError("the body changed while its new cage was being fitted")
-        _copy_material(body, new)
+        if body.kind == new.kind == "fitted" and body.up @ new.up > _LEVEL:
+            new.take_material(body)
+            new.take_pose(body)
+        else:
+            _start_afresh(new, body)
         scene.edit("Change cage", bodies=tuple(new if old is body else old for old in scene.bodies))
 
     return Job("Fitting a cage", partial(_built, scene.splats, members, *settings), apply)
@@ -147,7 +153,9 @@ def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tupl
             return body
         subject = body.members
         if wish is not None:
-            subject = np.flatnonzero(subject_of(splats, wish, up, hidden))
+            ignored = hidden.copy()
+            ignored[subject] = state.deleted[subject]  # A hidden body is still the subject.
+            subject = np.flatnonzero(subject_of(splats, wish, up, ignored))
         return _built(splats, subject[~state.deleted[subject]], up, body.kind, body.resolution)
 
     def apply(result: tuple[Vector, tuple[Body, ...]]) -> None:
@@ -156,7 +164,7 @@ def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tupl
             raise JellysplatError("the bodies changed while the scene was being stood up")
         for old, new in zip(state.bodies, bodies, strict=True):
             if new is not old:
-                _copy_material(old, new)
+                _start_afresh(new, old)
         scene.edit("Level" if chosen is None else "Up axis", up=up, bodies=bodies)
         if chosen is not None:
             scene.view = clearest(scene.framing(), splats)
@@ -219,9 +227,8 @@ def _built(splats: Splats, members: Indices, up: Vector, cage: str, resolution: 
     return Body.build(splats, members, footing, kind=cage, resolution=resolution)
 
 
-def _copy_material(old: Body, new: Body) -> None:
-    new.preset = old.preset
-    new.stiffness, new.damping = old.stiffness, old.damping
+def _start_afresh(new: Body, old: Body) -> None:
+    new.take_material(old)
     if len(old.pin_markers):
         notices.warning("the new cage has none of the old one's pins; undo brings them back")
 

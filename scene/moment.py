@@ -89,7 +89,9 @@ class Moment:
         splats = splats.subset(which)
         if binding is not None and self.pose is not None:
             ties = {"tet_of_splat": binding.tet_of_splat[which], "weights": binding.weights[which]}
-            splats = posed(splats, replace(binding, **ties), self.pose)
+            baked = posed(splats, replace(binding, **ties), self.pose)
+            keeps_opacity = not self.look.opacity_follows_volume
+            splats = replace(baked, opacities=splats.opacities) if keeps_opacity else baked
         up = splats.up if self.view.up == (splats.up or DEFAULT_UP) else self.view.up
         return replace(splats, antialiased=self.look.antialiased, up=up)
 

@@ -18,8 +18,8 @@ from .clock import Clock
 from .document import Document
 from .moment import Look, Moment
 from .takes.take import LONGEST_TAKE_SECONDS, Recording, Replay, Take
-from .view.framing import Sphere, bulk_sphere
-from .view.orbit import Orbit, vector
+from .view.framing import Sphere, bulk_sphere, enclosing
+from .view.orbit import Orbit, Vector, vector
 from .view.vantage import clearest
 
 
@@ -102,22 +102,24 @@ class Scene(Document):
 
     def framing(self, mask: Mask | None = None) -> Orbit:
         """The view, moved so that `mask` fills it: by default the selection, or the bodies."""
-        if mask is None and self.bodies and not self.selected.any():
-            centre, radius = _sphere_around(self.splats, self.shape, self.visible)
+        if mask is None and self.selected.any():
+            mask = self.selected
+        visible = self.visible
+        shown = [body for body in self.bodies if visible[body.members].any()]
+        if mask is None and shown:
+            centre, radius = enclosing([_sphere_of(body, self.splats, visible) for body in shown])
         else:
-            default = self.selected if self.selected.any() else self.visible
-            centre, radius = bulk_sphere(
-                self.splats, default if mask is None else self.checked(mask)
-            )
+            among = visible if mask is None else self.checked(mask)
+            centre, radius = bulk_sphere(self.splats, among if among.any() else None)
         return self.view.framed(self.splats.origin + centre, radius)
 
     def frame(self, mask: Mask | None = None) -> None:
         self.view = self.framing(mask)
 
-    def present(self, subject: Mask | None = None) -> None:
+    def present(self, subject: Mask | None = None, ground: Vector | None = None) -> None:
         """Frame the subject from a clear side, unless the view has moved since it was opened."""
         if self.view == self.opening_view:
-            self.view = clearest(self.framing(subject), self.splats)
+            self.view = clearest(self.framing(subject), self.splats, ground)
 
     def advance(self, seconds: float) -> None:
         """Let time pass: call it once a frame, with the time since the last frame."""
@@ -163,8 +165,10 @@ class Scene(Document):
         shape, points = self.shape, self.splats.positions
         if shape.cages.binding is not None and shape.pose is not None:
             points = deformed_positions(points, shape.cages.binding, shape.pose)
-        opacities = self.splats.opacities[body.members]
-        points = points[body.members[opacities >= np.median(opacities)]]
+        shown = self.visible[body.members]
+        members = body.members[shown] if shown.any() else body.members
+        opacities = self.splats.opacities[members]
+        points = points[members[opacities >= np.median(opacities)]]
         order = np.argsort(points @ np.array(vector(direction, "a direction")))
         return points[order[-1 - len(order) // 500]].astype(np.float64)
 
@@ -267,10 +271,11 @@ class Scene(Document):
             self._cut_recording("the bodies changed")
 
 
-def _sphere_around(splats: Splats, shape: Shape, visible: Mask) -> Sphere:
-    """The bodies where they are now. A box's handles stand far out, and must be within reach."""
-    centre, radius = bulk_sphere(splats, shape.cages.members & visible)
-    for body in shape.cages.bodies:
-        if body.kind == "box":
-            radius = max(radius, 0.85 * np.linalg.norm(body.cage.vertices - centre, axis=1).max())
-    return Sphere(centre + (shape.vertices - shape.cages.rest).mean(axis=0), float(radius))
+def _sphere_of(body: Body, splats: Splats, visible: Mask) -> Sphere:
+    """A body where it is now. A box's handles stand far out, and must be within reach."""
+    among = np.zeros_like(visible)
+    among[body.members] = visible[body.members]
+    centre, radius = bulk_sphere(splats, among)
+    if body.kind == "box":
+        radius = max(radius, 0.85 * np.linalg.norm(body.cage.vertices - centre, axis=1).max())
+    return Sphere(centre + (body.positions - body.cage.vertices).mean(axis=0), float(radius))

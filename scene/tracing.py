@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kernels.picture import BLUR, FRUSTUM_MARGIN, MAX_SIGMAS
 from ..splats import Binding, Camera, Pose, Splats
 from ..splats.arrays import Doubles, Floats, Indices, Mask
 from ..splats.deform import deformation, deformed_positions
 from ..splats.jit import inline, kernel
+from ..splats.lane_maths import cross, dot, row_times
 
 Triple = tuple[float, float, float]
 
-_REACH = 3.4
-"""In standard deviations: where an opaque splat's alpha falls under 1/255."""
-_BLUR = 0.3
 _SOLID_OPACITY = 0.3
 """Fainter splats count for less than their opacity, so that haze does not pass for a surface."""
 _OPAQUE = 0.1
@@ -42,6 +41,10 @@ class _Lens(NamedTuple):
     fy: float
     half_width: float
     half_height: float
+    # Numba's cache would not notice a change to constants from another folder.
+    blur: float = BLUR
+    margin: float = FRUSTUM_MARGIN
+    sigmas: float = MAX_SIGMAS
 
 
 class Candidates(NamedTuple):
@@ -60,7 +63,7 @@ def candidates(
     hidden: Mask | None,
 ) -> Candidates:
     """`camera` is relative to the splats' origin, here and in `trace`."""
-    centres, reach = splats.positions, _REACH
+    centres, reach = splats.positions, MAX_SIGMAS
     if binding is not None and pose is not None:
         centres = deformed_positions(centres, binding, pose)
         reach *= float(np.linalg.norm(pose.maps[:, :, :3], axis=(1, 2)).max(initial=1))
@@ -95,7 +98,7 @@ def trace(
     shape = (patch.rows, patch.columns)
     found, depths = np.full(shape, -1), np.full(shape, np.inf)
     order = np.argsort(footprints[:, 2].astype(np.float32))
-    _march(footprints, order, patch, np.ones((*shape, 2)), found, depths)
+    _march(footprints, order, MAX_SIGMAS, patch, np.ones((*shape, 2)), found, depths)
     return np.append(indices, -1)[found], depths
 
 
@@ -111,16 +114,6 @@ def _row(table: Floats | Doubles, index: int) -> Triple:
 
 
 @inline
-def _dot(a: Triple, b: Triple) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _cross(a: Triple, b: Triple) -> Triple:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inline
 def _plus(a: Triple, factor: float, b: Triple) -> Triple:
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
 
@@ -129,8 +122,8 @@ def _plus(a: Triple, factor: float, b: Triple) -> Triple:
 def _seen(lens: _Lens, centre: Triple) -> Triple:
     """The slopes x / z and y / z, and the depth z."""
     offset = _plus(centre, -1.0, (lens.position[0], lens.position[1], lens.position[2]))
-    depth = _dot(_row(lens.axes, 2), offset)
-    return _dot(_row(lens.axes, 0), offset) / depth, _dot(_row(lens.axes, 1), offset) / depth, depth
+    depth = dot(_row(lens.axes, 2), offset)
+    return dot(_row(lens.axes, 0), offset) / depth, dot(_row(lens.axes, 1), offset) / depth, depth
 
 
 @kernel
@@ -143,16 +136,16 @@ def _mark_touching(
         patch.top + half_y - lens.half_height,
     )
     # Perspective stretches a splat most at the picture's edge.
-    reach_x = reach * math.hypot(lens.fx, 1.3 * lens.half_width)
-    reach_y = reach * math.hypot(lens.fy, 1.3 * lens.half_height)
-    margin = _REACH * math.sqrt(_BLUR) + patch.step
+    reach_x = reach * math.hypot(lens.fx, lens.margin * lens.half_width)
+    reach_y = reach * math.hypot(lens.fy, lens.margin * lens.half_height)
+    border = lens.sigmas * math.sqrt(lens.blur) + patch.step
     for splat in range(len(centres)):
         x, y, depth = _seen(lens, _row(centres, splat))
         size = max(scales[splat, 0], scales[splat, 1], scales[splat, 2]) / depth
         touching[splat] = (
             (depth > 0)
-            & (abs(lens.fx * x - middle_x) < half_x + margin + reach_x * size)
-            & (abs(lens.fy * y - middle_y) < half_y + margin + reach_y * size)
+            & (abs(lens.fx * x - middle_x) < half_x + border + reach_x * size)
+            & (abs(lens.fy * y - middle_y) < half_y + border + reach_y * size)
         )
 
 
@@ -163,12 +156,10 @@ def _spread(
     """S Rᵀ Jᵀ d: dot products of these are the splat's covariances between directions."""
     if len(gradients):
         gradient = gradients[splat]
-        pulled = _plus((0.0, 0.0, 0.0), direction[0], _row(gradient, 0))
-        pulled = _plus(pulled, direction[1], _row(gradient, 1))
-        direction = _plus(pulled, direction[2], _row(gradient, 2))
+        direction = row_times(direction, (_row(gradient, 0), _row(gradient, 1), _row(gradient, 2)))
     axis = _row(wxyz[:, 1:], splat)
-    across = _cross(direction, axis)
-    x, y, z = _plus(_plus(direction, 2.0 * wxyz[splat, 0], across), 2.0, _cross(across, axis))
+    across = cross(direction, axis)
+    x, y, z = _plus(_plus(direction, 2.0 * wxyz[splat, 0], across), 2.0, cross(across, axis))
     return x * scales[splat, 0], y * scales[splat, 1], z * scales[splat, 2]
 
 
@@ -184,7 +175,10 @@ def _project(
     footprints: Doubles,
 ) -> None:
     """Rows of: x, y, depth, opacity, the 2D covariance, and its covariance with depth."""
-    limit_x, limit_y = 1.3 * lens.half_width / lens.fx, 1.3 * lens.half_height / lens.fy
+    limit_x, limit_y = (
+        lens.margin * lens.half_width / lens.fx,
+        lens.margin * lens.half_height / lens.fy,
+    )
     for splat in range(len(centres)):
         x, y, depth = _seen(lens, _row(centres, splat))
         forward = _spread(_row(lens.axes, 2), splat, scales, wxyz, gradients)
@@ -193,18 +187,18 @@ def _project(
         right = _plus(right, -min(max(x, -limit_x), limit_x), forward)
         down = _plus(down, -min(max(y, -limit_y), limit_y), forward)
         zoom_x, zoom_y = lens.fx / depth, lens.fy / depth
-        xx, yy = zoom_x * zoom_x * _dot(right, right), zoom_y * zoom_y * _dot(down, down)
-        xy = zoom_x * zoom_y * _dot(right, down)
+        xx, yy = zoom_x * zoom_x * dot(right, right), zoom_y * zoom_y * dot(down, down)
+        xy = zoom_x * zoom_y * dot(right, down)
         opacity = np.float64(opacities[splat])
         if antialiased:
             opacity *= math.sqrt(
-                max(xx * yy - xy * xy, 0) / ((xx + _BLUR) * (yy + _BLUR) - xy * xy)
+                max(xx * yy - xy * xy, 0) / ((xx + lens.blur) * (yy + lens.blur) - xy * xy)
             )
         row = footprints[splat]
         row[0], row[1] = lens.fx * x + lens.half_width, lens.fy * y + lens.half_height
         row[2], row[3] = depth, opacity
-        row[4], row[5], row[6] = xx + _BLUR, xy, yy + _BLUR
-        row[7], row[8] = zoom_x * _dot(right, forward), zoom_y * _dot(down, forward)
+        row[4], row[5], row[6] = xx + lens.blur, xy, yy + lens.blur
+        row[7], row[8] = zoom_x * dot(right, forward), zoom_y * dot(down, forward)
 
 
 @inline
@@ -217,6 +211,7 @@ def _span(centre: float, radius: float, start: float, step: float, count: int) -
 def _march(
     footprints: Doubles,
     order: Indices,
+    sigmas: float,
     patch: Patch,
     light: Doubles,
     found: Indices,
@@ -228,8 +223,8 @@ def _march(
         xx, xy, yy = _row(footprints[:, 4:], splat)
         opacity, inverse = footprints[splat, 3], 1 / (xx * yy - xy * xy)
         solidity = min(opacity / _SOLID_OPACITY, 1.0)
-        for row in _span(y, _REACH * math.sqrt(yy), patch.top, patch.step, patch.rows):
-            for column in _span(x, _REACH * math.sqrt(xx), patch.left, patch.step, patch.columns):
+        for row in _span(y, sigmas * math.sqrt(yy), patch.top, patch.step, patch.rows):
+            for column in _span(x, sigmas * math.sqrt(xx), patch.left, patch.step, patch.columns):
                 if light[row, column, 0] <= 0.5:
                     continue
                 dx, dy = patch.left + column * patch.step - x, patch.top + row * patch.step - y

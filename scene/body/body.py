@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from ...physics import PRESETS, STEP
 from ...splats import UNBOUND, Binding, JellysplatError, Pose, Splats
 from ...splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from .anatomy import DEFAULT_RESOLUTION, Anatomy
 from .motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
 from .pins import Pins
-from .rig import DEFAULT_RESOLUTION, Rig
 from .touch import Grab, touch
+from .transfer import transferred
 
 STIFFNESS_RANGE = (10.0, 500.0)
 DAMPING_RANGE = (0.5, 0.99)
@@ -25,15 +26,15 @@ _FINGER = 0.15
 
 
 class Body:
-    """A rig in motion. Solvers see it one metre long, so a capture's units do not matter."""
+    """An anatomy in motion. Solvers see it one metre long, so a capture's units do not matter."""
 
-    def __init__(self, rig: Rig) -> None:
-        self.rig = rig
-        self.kind, self.resolution, self.members = rig.kind, rig.resolution, rig.members
-        self.up, self.size, self.cage = rig.up, rig.size, rig.cage
+    def __init__(self, anatomy: Anatomy) -> None:
+        self.anatomy = anatomy
+        self.kind, self.resolution, self.members = anatomy.kind, anatomy.resolution, anatomy.members
+        self.up, self.size, self.cage = anatomy.up, anatomy.size, anatomy.cage
         self._stiffness = DEFAULT_STIFFNESS
         self._preset = _DEFAULT_PRESET
-        self._damping = _BOX_DAMPING if rig.kind == "box" else _preset_damping(self._preset)
+        self._damping = _BOX_DAMPING if anatomy.kind == "box" else _preset_damping(self._preset)
         self.reset()
 
     @classmethod
@@ -47,7 +48,7 @@ class Body:
         resolution: int = DEFAULT_RESOLUTION,
     ) -> "Body":
         """Cage the splats whose indices (or mask) are `members`. Any thread may do this."""
-        return cls(Rig.build(splats, members, up, kind, resolution))._prepared()
+        return cls(Anatomy.build(splats, members, up, kind, resolution))._prepared()
 
     @property
     def preset(self) -> str:
@@ -82,11 +83,11 @@ class Body:
 
     @property
     def edges(self) -> Ints:
-        return self.rig.edges
+        return self.anatomy.edges
 
     @property
     def handles(self) -> Indices:
-        return self.rig.handles
+        return self.anatomy.handles
 
     @property
     def pinned(self) -> Mask:
@@ -127,8 +128,8 @@ class Body:
 
     def reset(self) -> None:
         """Back to the rest shape, with the base pinned and no gravity."""
-        self._motion = Motion(self.rig)
-        self._pins = Pins.of_base(self.rig.base)
+        self._motion = Motion(self.anatomy)
+        self._pins = Pins.of_base(self.anatomy.base)
         self._grab: Grab | None = None
         self._publish()
 
@@ -207,9 +208,22 @@ class Body:
     def unpin_all(self) -> None:
         self._set_pins(self._pins.without(self.pinned))
 
+    def take_material(self, other: "Body") -> None:
+        self.preset = other.preset
+        self.stiffness, self.damping = other.stiffness, other.damping
+
+    def take_pose(self, other: "Body") -> None:
+        """Stand as `other` does, with its pins and its floor. It must hold all of these splats."""
+        moves, self._pins = transferred(other.anatomy, self.anatomy, other.positions, other._pins)
+        if other._motion.floor is not None:
+            self._motion.drop(other._motion.floor)
+        self._motion.solver.positions = self._motion.rest + moves / self.size
+        self._motion.wake()
+        self._publish()
+
     def snapshot(self) -> dict[str, np.ndarray]:
         """Everything but the hand, as plain arrays that must not be written to."""
-        return self.rig.to_arrays() | {
+        return self.anatomy.to_arrays() | {
             "preset": np.array(self._preset),
             "stiffness": np.array(self._stiffness),
             "damping": np.array(self._damping),
@@ -223,7 +237,7 @@ class Body:
     @classmethod
     def restore(cls, snapshot: Mapping[str, np.ndarray]) -> "Body":
         try:
-            body = cls(Rig.from_arrays(snapshot))
+            body = cls(Anatomy.from_arrays(snapshot))
             body._restore_state(snapshot)
         except KeyError as missing:
             raise JellysplatError(f"a saved body lacks its {missing}") from None
@@ -269,7 +283,7 @@ class Body:
 
     def _touch(self, point: ArrayLike, radius: float | None) -> Doubles:
         positions = self._motion.solver.positions
-        return touch(self.rig, positions, self._standard(point), self._reach(radius))
+        return touch(self.anatomy, positions, self._standard(point), self._reach(radius))
 
     def _take(self, falloff: Doubles, point: Doubles) -> None:
         self._set_pins(self._pins.without_user_pins(falloff > 0.5))
@@ -288,8 +302,8 @@ def joint_binding(bodies: Sequence[Body], splat_count: int) -> Binding:
     for body in bodies:
         if body.members.max(initial=-1) >= splat_count:
             raise JellysplatError("a body names a splat that the scene does not have")
-        tet_of_splat[body.members] = body.rig.binding.tet_of_splat + tet_count
-        weights[body.members] = body.rig.binding.weights
+        tet_of_splat[body.members] = body.anatomy.binding.tet_of_splat + tet_count
+        weights[body.members] = body.anatomy.binding.weights
         tets.append(body.cage.tets + vertex_count)
         tet_count += len(body.cage.tets)
         vertex_count += len(body.cage.vertices)
@@ -299,6 +313,8 @@ def joint_binding(bodies: Sequence[Body], splat_count: int) -> Binding:
 def joint_pose(bodies: Sequence[Body], positions: Sequence[ArrayLike]) -> Pose:
     """The pose that goes with `joint_binding`, with each body's vertices at its `positions`."""
     poses = [body.cage.pose(at) for body, at in zip(bodies, positions, strict=True)]
+    if len(poses) == 1:
+        return poses[0]
     return Pose(
         np.concatenate([np.empty((0, 3), np.float32), *(pose.vertices for pose in poses)]),
         np.concatenate([np.empty((0, 3, 4), np.float32), *(pose.maps for pose in poses)]),

@@ -11,6 +11,7 @@ from ...physics import (
     STEP,
     ElasticSolver,
     Hand,
+    Material,
     Plane,
     Solver,
     SpringSolver,
@@ -18,7 +19,7 @@ from ...physics import (
     upright_axes,
 )
 from ...splats.arrays import Doubles, Mask
-from .rig import Rig
+from .anatomy import Anatomy
 
 DEFAULT_STIFFNESS = 180.0
 GRAVITY = 9.81
@@ -35,25 +36,25 @@ _NEARLY_HOME = 2e-3
 
 
 class Motion:
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self.rest = rig.standard_cage.vertices
+    def __init__(self, anatomy: Anatomy) -> None:
+        self._anatomy = anatomy
+        self.rest = anatomy.standard_cage.vertices
         self.floor: float | None = None
         """A height along up, in the scene's units, once the body has been dropped."""
         self.solver: Solver = (
-            SpringSolver(rig.standard_cage) if rig.kind == "box" else self._elastic()
+            SpringSolver(anatomy.standard_cage)
+            if anatomy.kind == "box"
+            else anatomy.elastic_solver()
         )
-        # A coarse cage is fatter than what it holds, and its tetrahedra bend less readily.
-        self._softening = min(1, 1.5 / (1 + 8 * min(rig.cell / rig.size, 0.25)))
         self.asleep = True
         self._still_at, self._still_steps = self.rest, 0
 
     def drop(self, floor: float) -> None:
         """Springs tie a box to its rest place, so it too turns elastic in order to fall."""
-        falling = self._elastic()
+        falling = self._anatomy.elastic_solver()
         falling.positions, falling.velocities = self.solver.positions, self.solver.velocities
-        falling.gravity = -GRAVITY * self._rig.up
-        falling.planes = [Plane(self._rig.up, floor / self._rig.size, _FLOOR_FRICTION)]
+        falling.gravity = -GRAVITY * self._anatomy.up
+        falling.planes = [Plane(self._anatomy.up, floor / self._anatomy.size, _FLOOR_FRICTION)]
         self.solver, self.floor = falling, floor
 
     def step(
@@ -64,9 +65,8 @@ class Motion:
         if isinstance(solver, SpringSolver):
             solver.stiffness, solver.retention = stiffness, retention
         elif isinstance(solver, ElasticSolver):
-            young = PRESETS[preset].young * stiffness / DEFAULT_STIFFNESS * self._softening
-            damping = -math.log(retention) / STEP
-            solver.material = replace(PRESETS[preset], young=young, damping=damping)
+            modulus = stiffness / DEFAULT_STIFFNESS * self._anatomy.firmness
+            solver.material = _material(preset, modulus, retention)
         solver.step()
         self._resist_rocking()
 
@@ -85,7 +85,7 @@ class Motion:
 
         An elastic body keeps its volume and would hardly show that, so it gets a slanting pat.
         """
-        arms, up = self.solver.positions - self.solver.positions.mean(axis=0), self._rig.up
+        arms, up = self.solver.positions - self.solver.positions.mean(axis=0), self._anatomy.up
         if isinstance(self.solver, SpringSolver):
             return arms * (_JIGGLE_SPEED / np.abs(arms).max())
         heights = arms @ up
@@ -101,7 +101,9 @@ class Motion:
         """Damping spares rigid motion, so a body would rock on the floor for minutes."""
         solver = self.solver
         if self.floor is not None and np.abs(solver.velocities).max() < _ROCKING_SPEED:
-            clearance = (solver.positions @ self._rig.up).min() - self.floor / self._rig.size
+            clearance = (
+                solver.positions @ self._anatomy.up
+            ).min() - self.floor / self._anatomy.size
             if clearance < _STILL:
                 solver.velocities = solver.velocities * _ROCKING_RETENTION
 
@@ -111,8 +113,12 @@ class Motion:
         if self.floor is None and np.abs(self.solver.positions - self.rest).max() < _NEARLY_HOME:
             self.solver.positions = self.rest.copy()
 
-    def _elastic(self) -> ElasticSolver:
-        return ElasticSolver(self._rig.standard_cage, PRESETS["jelly"], heft=self._rig.heft)
+
+@functools.lru_cache
+def _material(preset: str, modulus: float, retention: float) -> Material:
+    """`modulus` multiplies the preset's."""
+    plain = PRESETS[preset]
+    return replace(plain, young=plain.young * modulus, damping=-math.log(retention) / STEP)
 
 
 @functools.cache

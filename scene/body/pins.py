@@ -1,6 +1,7 @@
 """Which of a body's vertices are pinned, and by whom."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Pins:
     def of_base(cls, base: Mask) -> "Pins":
         return cls(np.where(base, _BASE, _FREE))
 
-    @property
+    @cached_property
     def mask(self) -> Mask:
         return self.codes != _FREE
 
@@ -35,6 +36,10 @@ class Pins:
     @property
     def markers(self) -> Indices:
         return np.unique(self.codes[self.by_user]) - _USER
+
+    def of_marker(self, marker: int) -> Mask:
+        """The vertices of one of the user's pins."""
+        return self.codes == _USER + marker
 
     def with_pin(self, falloff: Doubles) -> "Pins":
         """A new pin swallows those that it overlaps."""

@@ -8,7 +8,7 @@ from scipy.sparse import csgraph
 
 from ...physics import STEP, Hand, Solver
 from ...splats.arrays import Doubles, Ints
-from .rig import Rig
+from .anatomy import Anatomy
 
 _SAMPLE = 8000
 _REMEMBERED_STEPS = 5
@@ -16,28 +16,30 @@ _FASTEST_THROW = 6
 """Body lengths a second."""
 
 
-def touch(rig: Rig, positions: Doubles, point: Doubles, radius: float) -> Doubles:
+def touch(anatomy: Anatomy, positions: Doubles, point: Doubles, radius: float) -> Doubles:
     """(v,): a soft falloff round `point`, from 1 at the nearest vertex to 0 at `radius`.
 
     It spreads only through the cage, so a finger on a wing does not hold the body behind it.
     """
     distances = np.linalg.norm(positions - point, axis=1)
-    corners = _corners_under(rig, positions, point)
+    corners = _corners_under(anatomy, positions, point)
     seed = corners[distances[corners].argmin()]
     radius = max(radius, 2 * distances[seed], 1e-9)
     inside = distances < radius
-    edges = rig.cage.edges[inside[rig.cage.edges].all(axis=1)]
+    edges = anatomy.cage.edges[inside[anatomy.cage.edges].all(axis=1)]
     graph = sparse.coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(inside),) * 2)
     pieces = csgraph.connected_components(graph, directed=False)[1]
     falloff = np.where(pieces == pieces[seed], (1 - (distances / radius) ** 2) ** 2, 0)
     return falloff / falloff.max()
 
 
-def _corners_under(rig: Rig, positions: Doubles, point: Doubles) -> Ints:
+def _corners_under(anatomy: Anatomy, positions: Doubles, point: Doubles) -> Ints:
     """The tetrahedron that carries the splats nearest to `point`."""
-    some = slice(None, None, len(rig.members) // _SAMPLE + 1)
-    corners = rig.cage.tets[rig.binding.tet_of_splat[some]]
-    centres = np.einsum("nk,nki->ni", rig.binding.weights[some], positions.take(corners, axis=0))
+    some = slice(None, None, len(anatomy.members) // _SAMPLE + 1)
+    corners = anatomy.cage.tets[anatomy.binding.tet_of_splat[some]]
+    centres = np.einsum(
+        "nk,nki->ni", anatomy.binding.weights[some], positions.take(corners, axis=0)
+    )
     return corners[np.square(centres - point).sum(axis=1).argmin()]
 
 

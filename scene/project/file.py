@@ -10,7 +10,7 @@ import numpy as np
 from ...splats import Camera, JellysplatError
 from ...splats.files import PathLike, check_not_input, read_json, replacing
 from ..body import Body
-from ..body.rig import Rig
+from ..body.anatomy import Anatomy
 from ..cages import Cages
 from ..jobs import Job
 from ..scene import Scene
@@ -127,7 +127,7 @@ def _plain_take(take: Take) -> dict[str, Any]:
     numbers = {key: number for number, key in enumerate(shapes)}
     return {
         "name": take.name,
-        "bodies": [body.rig.to_arrays() for body in take.cages.bodies],
+        "bodies": [body.anatomy.to_arrays() for body in take.cages.bodies],
         "views": {
             name: np.array([getattr(view, name) for view in take.views], np.float64)
             for name in ("target", "up", *_VIEW_NUMBERS)
@@ -138,7 +138,7 @@ def _plain_take(take: Take) -> dict[str, Any]:
 
 
 def _take(plain: dict[str, Any], splat_count: int) -> Take:
-    bodies = tuple(Body(Rig.from_arrays(_arrays(body))) for body in plain["bodies"])
+    bodies = tuple(Body(Anatomy.from_arrays(_arrays(body))) for body in plain["bodies"])
     cages, vertices = _bound(bodies, splat_count), plain["shapes"].astype(np.float32)
     ticks, columns = plain["shape_of_tick"].tolist(), plain["views"]
     if vertices.shape[1:] != cages.rest.shape or not np.isfinite(vertices).all() or len(ticks) < 2:
@@ -149,7 +149,7 @@ def _take(plain: dict[str, Any], splat_count: int) -> Take:
 
 
 def _arrays(plain: dict[str, Any]) -> dict[str, np.ndarray]:
-    return {name: np.asarray(value) for name, value in plain.items()}
+    return {name: np.asarray(value) for name, value in ({"firmness": 1} | plain).items()}
 
 
 def _bound(bodies: tuple[Body, ...], splat_count: int) -> Cages:

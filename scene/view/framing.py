@@ -9,6 +9,7 @@ from ...splats.arrays import Doubles, Floats, Indices, Mask
 
 _SAMPLE_SIZE = 4096
 _SOLID_OPACITY = 0.2
+_FEWEST_WITH_FLOATERS = 8
 _GOLDEN_FRACTION = 0.6180339887498949
 
 
@@ -53,6 +54,14 @@ def bulk_sphere(splats: Splats, among: Mask | None = None) -> Sphere:
     return Sphere(centre, float(reach + 2 * np.median(splats.scales[sample].max(axis=1))) or 1.0)
 
 
+def enclosing(spheres: list[Sphere]) -> Sphere:
+    """A ball that holds them all."""
+    centres, radii = (np.array(field) for field in zip(*spheres, strict=True))
+    low, high = (centres - radii[:, None]).min(axis=0), (centres + radii[:, None]).max(axis=0)
+    centre = (low + high) / 2
+    return Sphere(centre, float((distances(centres, centre) + radii).max()))
+
+
 def distances(points: Floats | Doubles, centre: Floats | Doubles) -> Doubles:
     """From each of the points (..., 3) to the centre."""
     offsets = points - centre
@@ -61,6 +70,8 @@ def distances(points: Floats | Doubles, centre: Floats | Doubles) -> Doubles:
 
 def _in_bulk(points: Doubles) -> Mask:
     """Starts from the tightest quarter of the points, and grows while there is no wide gap."""
+    if len(points) < _FEWEST_WITH_FLOATERS:
+        return np.ones(len(points), bool)
     few = points[spread_sample(len(points), 128)]
     quarter_radii = np.quantile(distances(few[:, None], few), 0.25, axis=1)
     kept = distances(points, few[quarter_radii.argmin()]) <= 3 * quarter_radii.min()

@@ -7,19 +7,25 @@ import numpy as np
 from ...splats import Splats
 from ...splats.arrays import Doubles
 from .framing import spread_sample
-from .orbit import Orbit
+from .orbit import Orbit, Vector
 
 _SAMPLE_SIZE = 100_000
 _GRID = 12
 _CLEAR_ENOUGH = 0.05
 _TURNS = (0, *(side * degrees for degrees in range(30, 180, 30) for side in (1, -1)), 180)
 _LIFTS = (0, 20, 40)
+_LIFTS_FROM_BELOW = (-35, -60)
+# The sine of the lowest angle above a ground that is upside down, and above one on its side.
+_OVER_CEILING, _OVER_WALL = 0.3, 0.65
 # Of the view's distance: the subject's ball, with some room for what it stands on.
 _SUBJECT_REACH = 0.35
 
 
-def clearest(view: Orbit, splats: Splats) -> Orbit:
-    """The view nearest to this one, round the same target, that has little in the way."""
+def clearest(view: Orbit, splats: Splats, ground: Vector | None = None) -> Orbit:
+    """The view nearest to this one, round the same target, that has little in the way.
+
+    `ground` is the normal of a ground that does not face up. The view then looks down on it.
+    """
     sample = spread_sample(len(splats), _SAMPLE_SIZE)
     offsets = (splats.origin - view.target + splats.positions[sample]) / view.distance
     reach = np.linalg.norm(offsets, axis=1)
@@ -35,15 +41,22 @@ def clearest(view: Orbit, splats: Splats) -> Orbit:
     )
 
     best, least = view, np.inf
-    for lift in _LIFTS:
-        for turn in _TURNS:
-            candidate = view.orbited(turn, lift)
-            blocked = _blocked(candidate, offsets[between], areas)
-            if blocked < _CLEAR_ENOUGH:
-                return candidate
-            if blocked < least:
-                best, least = candidate, blocked
+    for candidate in _candidates(view, ground):
+        blocked = _blocked(candidate, offsets[between], areas)
+        if blocked < _CLEAR_ENOUGH:
+            return candidate
+        if blocked < least:
+            best, least = candidate, blocked
     return best
+
+
+def _candidates(view: Orbit, ground: Vector | None) -> list[Orbit]:
+    lifts = _LIFTS if ground is None else _LIFTS + _LIFTS_FROM_BELOW
+    views = [view.orbited(turn, lift) for lift in lifts for turn in _TURNS]
+    if ground is None:
+        return views
+    lowest = _OVER_CEILING if np.dot(ground, view.up) < -0.9 else _OVER_WALL
+    return [each for each in views if -each.rotation[:, 2] @ ground > lowest]
 
 
 def _blocked(view: Orbit, offsets: Doubles, areas: Doubles) -> float:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from jellysplat.physics import Cage, bind, block_cage
-from jellysplat.scene.body.rig import Rig
+from jellysplat.scene.body.anatomy import Anatomy
 from jellysplat.splats import JellysplatError
 from scipy import sparse
 from scipy.sparse import csgraph
@@ -10,7 +10,7 @@ from shells import UP, as_splats, ellipsoid, rabbit
 
 
 def rig_of(points, opacities=0.9, kind="fitted", resolution=5000, up=UP):
-    return Rig.build(as_splats(points, opacities), np.arange(len(points)), up, kind, resolution)
+    return Anatomy.build(as_splats(points, opacities), np.arange(len(points)), up, kind, resolution)
 
 
 def blend(binding, values):
@@ -70,56 +70,60 @@ def test_points_find_the_tetrahedron_that_holds_them():
 
 def test_the_box_stands_upright_round_its_subject():
     turn = Rotation.from_rotvec((0.3, 0.5, 0))
-    rig = rig_of(turn.apply(rabbit()), kind="box", up=turn.apply(UP))
-    assert (len(rig.cage.tets), len(rig.handles)) == (5, 8)
-    assert rig.binding.weights.min() >= 0
-    assert np.allclose(np.sort(rig.cage.vertices @ rig.up), [-0.04] * 4 + [1.04] * 4, atol=0.01)
+    anatomy = rig_of(turn.apply(rabbit()), kind="box", up=turn.apply(UP))
+    assert (len(anatomy.cage.tets), len(anatomy.handles)) == (5, 8)
+    assert anatomy.binding.weights.min() >= 0
+    assert np.allclose(
+        np.sort(anatomy.cage.vertices @ anatomy.up), [-0.04] * 4 + [1.04] * 4, atol=0.01
+    )
 
 
 @pytest.mark.parametrize("resolution", [500, 5000, 20_000])
 def test_a_fitted_cage_is_one_solid_of_about_the_size_asked(resolution):
-    rig = rig_of(rabbit(), resolution=resolution)
-    assert len(rig.cage.tets) == pytest.approx(resolution, rel=0.25)
-    assert pieces_joined_by_faces(rig.cage) == 1
-    assert np.allclose(blend(rig.binding, rig.cage.vertices), rabbit(), atol=1e-5)
-    assert rig.binding.weights.min() > -0.01
+    anatomy = rig_of(rabbit(), resolution=resolution)
+    assert len(anatomy.cage.tets) == pytest.approx(resolution, rel=0.25)
+    assert pieces_joined_by_faces(anatomy.cage) == 1
+    assert np.allclose(blend(anatomy.binding, anatomy.cage.vertices), rabbit(), atol=1e-5)
+    assert anatomy.binding.weights.min() > -0.01
 
 
 def test_a_shell_with_holes_and_no_underside_is_filled():
     shell = ellipsoid((0, 0, 0), 0.5, 30_000)
     holes = np.linalg.norm(shell[:, None] - ellipsoid((0, 0, 0), 0.5, 8, 1), axis=2).min(axis=1)
-    rig = rig_of(shell[(shell[:, 2] > -0.2) & (holes > 0.08)])
+    anatomy = rig_of(shell[(shell[:, 2] > -0.2) & (holes > 0.08)])
     inside = ellipsoid((0, 0, 0.05), 0.2, 500) * np.random.default_rng(0).random((500, 1))
-    assert bind(rig.cage, inside).weights.min() > -1e-6
+    assert bind(anatomy.cage, inside).weights.min() > -1e-6
 
 
 def test_parts_that_are_merely_near_share_no_vertex():
     points = rabbit()
-    rig = rig_of(points, resolution=2000)
-    corners = rig.cage.tets[rig.binding.tet_of_splat]
+    anatomy = rig_of(points, resolution=2000)
+    corners = anatomy.cage.tets[anatomy.binding.tet_of_splat]
     left, right = (corners[(points[:, 2] > 0.65) & (points[:, 0] * side > 0)] for side in (-1, 1))
-    assert rig.cell > 0.06, "the gap between the ears should be narrower than a cell"
+    assert anatomy.cell > 0.06, "the gap between the ears should be narrower than a cell"
     assert not np.intersect1d(left, right).size
 
 
 def test_fur_and_strays_are_bound_but_do_not_shape_the_cage():
     fur = ellipsoid((0, 0, 0.2), 0.33, 300)
     points = np.concatenate([rabbit(), fur[fur[:, 2] > 0], [(40, 0, -30)]])
-    rig = rig_of(points, np.where(np.arange(len(points)) < len(rabbit()), 0.9, 0.02))
-    assert rig.size == pytest.approx(1, abs=0.01)
-    assert rig.binding.tet_of_splat.min() >= 0
-    assert np.allclose(blend(rig.binding, rig.cage.vertices), points, atol=1e-4)
+    anatomy = rig_of(points, np.where(np.arange(len(points)) < len(rabbit()), 0.9, 0.02))
+    assert anatomy.size == pytest.approx(1, abs=0.01)
+    assert anatomy.binding.tet_of_splat.min() >= 0
+    assert np.allclose(blend(anatomy.binding, anatomy.cage.vertices), points, atol=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["fitted", "box"])
 @pytest.mark.parametrize("extent", [(1, 1, 0), (1, 0, 1), (1, 0, 0), (0, 0, 1)])
 @pytest.mark.parametrize("count", [2, 5000])
 def test_sheets_and_lines_get_a_cage(kind, extent, count):
-    rig = rig_of(np.random.default_rng(0).random((count, 3)) * extent, kind=kind, resolution=1000)
-    assert pieces_joined_by_faces(rig.cage) == 1
-    assert rig.binding.weights.min() > -0.01
-    assert len(rig.handles) > 0
-    assert np.isfinite(rig.heft).all()
+    anatomy = rig_of(
+        np.random.default_rng(0).random((count, 3)) * extent, kind=kind, resolution=1000
+    )
+    assert pieces_joined_by_faces(anatomy.cage) == 1
+    assert anatomy.binding.weights.min() > -0.01
+    assert len(anatomy.handles) > 0
+    assert np.isfinite(anatomy.heft).all()
 
 
 @pytest.mark.parametrize("kind", ["fitted", "box"])

@@ -16,7 +16,7 @@ def body_of(points, scale=1.0, resolution=1500, **options):
 
 
 def carried(body):
-    binding = body.rig.binding
+    binding = body.anatomy.binding
     corners = body.positions[binding.tets[binding.tet_of_splat]]
     return np.einsum("nk,nki->ni", binding.weights, corners)
 
@@ -116,17 +116,31 @@ def test_units_do_not_change_the_motion(kind, scale):
 
 
 @pytest.mark.parametrize("shape", [rabbit, tree])
-def test_ten_times_the_tetrahedra_sway_at_a_like_rate(shape):
+def test_forty_times_the_tetrahedra_sway_at_a_like_rate(shape):
     def frequency(resolution):
+        """Of the top, averaged over two directions."""
         body = body_of(shape(), resolution=resolution)
-        body.push((0.3, 0, 0))
-        sways = [
-            (body.step(), (body.positions - body.cage.vertices)[:, 0].mean()) for _ in range(90)
-        ]
-        return np.abs(np.fft.rfft([sway for _, sway in sways], 2048)).argmax() / (2048 * STEP)
+        top, sways = body.cage.vertices[:, 2] > 0.8, []
+        body.push((0.2, 0.2, 0))
+        for _ in range(120):
+            body.step()
+            sways.append((body.positions - body.cage.vertices)[top, :2].mean(axis=0))
+        return np.abs(np.fft.rfft(sways, 2048, axis=0)).argmax(axis=0).mean() / (2048 * STEP)
 
-    frequencies = [frequency(resolution) for resolution in (1000, 3000, 10_000)]
-    assert 0.6 < min(frequencies) <= max(frequencies) < 1.6 * min(frequencies)
+    frequencies = [frequency(resolution) for resolution in (500, 1500, 5000, 20_000)]
+    assert 0.6 < min(frequencies) <= max(frequencies) < 1.25 * min(frequencies)
+
+
+@pytest.mark.parametrize("resolution", [1500, 10_000])
+def test_a_pose_passes_to_another_cage_and_leaves_the_other_ear_free(resolution):
+    old, new = body_of(rabbit(), resolution=5000), body_of(rabbit(), resolution=resolution)
+    drag(old, EAR, EAR + np.array([0.2, 0, 0]), wait=20)
+    old.hold()
+    settle(old)
+    new.take_pose(old)
+    settle(new)
+    assert np.abs(carried(old) - rabbit()).max() > 0.15
+    assert np.abs(carried(new) - carried(old)).max() < 0.05
 
 
 def test_a_held_pose_stays_until_it_is_unpinned():
@@ -138,7 +152,7 @@ def test_a_held_pose_stays_until_it_is_unpinned():
     (marker,) = body.pin_markers
     assert not body.unpin((0, 0.25, 0.3))
     assert body.unpin(body.positions[marker])
-    assert np.array_equal(body.pinned, body.rig.base)
+    assert np.array_equal(body.pinned, body.anatomy.base)
     settle(body)
     assert body.at_rest
 

@@ -17,6 +17,11 @@ def summary(scene):
     return scene.view.up, state.up, state.background, masks, bodies, state.takes
 
 
+def members_of(scene):
+    (body,) = scene.bodies
+    return np.isin(np.arange(len(scene.splats)), body.members)
+
+
 def change_body(scene, change):
     with scene.editing("Change", scene.bodies[0]):
         change(scene.bodies[0])
@@ -110,7 +115,7 @@ def test_undoing_a_selection_leaves_a_body_wobbling(scene, post):
 def test_the_first_body_is_the_subject_and_is_no_edit(capture, post):
     scene = open_scene(capture)
     jobs.first_body(scene).run()
-    members = scene.shape.cages.members
+    members = members_of(scene)
     assert members[post].mean() > 0.9 > 0.05 > members[~post].mean()
     assert not scene.dirty
     pixels = scene.camera(600, 600).project(scene.splats.positions[post])[0]
@@ -177,3 +182,63 @@ def test_a_subject_that_cannot_be_caged_changes_nothing(capture):
 def test_a_mask_of_the_wrong_kind_is_refused(scene):
     with pytest.raises(JellysplatError, match="one bool for each"):
         scene.select(np.arange(5))
+
+
+@pytest.mark.parametrize("resolutions", [(500, 1500), (1500, 500)])
+def test_another_resolution_keeps_the_pins_and_the_pose(capture, post, resolutions):
+    scene = open_scene(capture)
+    body = scene.add_body(post, resolution=resolutions[0])
+    Script(scene).grab(TOP).drag((0.6, 0, 0), seconds=0.3).release(at=0.6, keep=True).run(3)
+    top = scene.splats.positions[:, 1] < -1.95
+    before = scene.posed().positions[top]
+    jobs.refit(scene, body, resolution=resolutions[1]).run()
+    Script(scene).run(3)
+    (body,) = scene.bodies
+    assert np.abs(before - scene.splats.positions[top]).max() > 0.5
+    assert np.abs(scene.posed().positions[top] - before).max() < 0.1
+    (marker,) = body.pin_markers
+    assert body.unpin(body.positions[marker])
+    assert np.array_equal(body.pinned, body.anatomy.base)
+
+
+def test_another_resolution_leaves_a_body_at_rest_or_dropped(scene):
+    jobs.refit(scene, scene.bodies[0], resolution=600).run()
+    assert scene.moment.pose is None
+    scene.bodies[0].drop()
+    jobs.refit(scene, scene.bodies[0], resolution=700).run()
+    assert scene.bodies[0].dropped and not scene.bodies[0].pinned.any()
+
+
+def test_posed_export_keeps_the_opacities_when_the_picture_does(scene):
+    Script(scene).grab(TOP).drag((0.5, -0.5, 0), seconds=0.2).run(0.3)
+    assert not np.array_equal(scene.posed().opacities, scene.splats.opacities)
+    scene.configure(opacity_follows_volume=False)
+    assert np.array_equal(scene.posed().opacities, scene.splats.opacities)
+
+
+def test_framing_shows_every_visible_body_or_else_what_is_left(capture, post):
+    splats = load(capture)
+    splats.positions[~post] += (40, 0, 0)
+    splats.positions[:] += (0, 0, 100)
+    scene = Scene(splats)
+    scene.add_body(post, cage="box")
+    scene.hide(post)
+    assert scene.framing() == scene.framing(~post)
+    scene.show_all()
+    scene.add_body(~post, cage="box")
+    pixels = scene.framing().camera(100, 100).project(splats.positions)[0]
+    assert 0 < pixels.min() < pixels.max() < 100
+
+
+def test_the_demo_does_not_reach_for_deleted_splats(scene):
+    scene.delete(scene.splats.positions[:, 1] < -1)
+    assert scene.extremity(scene.bodies[0], TOP)[1] == pytest.approx(-1, abs=0.02)
+
+
+def test_a_hidden_subject_is_still_the_subject_when_the_scene_is_stood_up(capture, post):
+    scene = open_scene(capture, up="+x")
+    jobs.first_body(scene).run()
+    scene.hide(members_of(scene))
+    jobs.stand_up(scene, "-y").run()
+    members = members_of(scene)
+    assert members[post].mean() > 0.9 > 0.05 > members[~post].mean()

@@ -110,7 +110,7 @@ def test_the_pose_tool_pins_with_a_click_and_unpins_with_another(app):
     app.settle()
     app.click_at(place_of(app.viewer, body.positions[marker]))
     assert not len(body.pin_markers)
-    assert (body.pinned == body.rig.base).all()
+    assert (body.pinned == body.anatomy.base).all()
     app.key("Ctrl+Z")
     assert len(app.scene.bodies[0].pin_markers) == 1
 

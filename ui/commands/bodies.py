@@ -42,7 +42,7 @@ def drop(desk: Desk) -> None:
 def reset(desk: Desk) -> None:
     desk.pointer.cancel()
     body = desk.session.body
-    if body and not body.dropped and (body.pinned == body.rig.base).all():
+    if body and not body.dropped and (body.pinned == body.anatomy.base).all():
         body.reset()  # Stilling a wobble is no edit.
     else:
         edit_body(desk, "Reset cage", Body.reset)

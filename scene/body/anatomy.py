@@ -1,13 +1,14 @@
 """The part of a soft body that never changes: its cage, and the splats bound to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...physics import Bounds, Cage, bind, box_cage
+from ...physics import PRESETS, Bounds, Cage, ElasticSolver, bind, box_cage, upright_axes
+from ...physics.sway import swing_seconds
 from ...splats import Binding, JellysplatError, Splats
 from ...splats.arrays import Doubles, Indices, Ints, Mask
 
@@ -16,10 +17,12 @@ RESOLUTION_RANGE = (500, 20_000)
 DEFAULT_RESOLUTION = 5000
 
 _HANDLE_COUNT = 32
+_FIRMNESS_RANGE = (0.2, 4.0)
+_BOX_FIRMNESS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
+class Anatomy:
     kind: str
     resolution: int
     """About how many tetrahedra a fitted cage has."""
@@ -31,6 +34,8 @@ class Rig:
     cage: Cage
     binding: Binding
     """One row for each of `members`."""
+    firmness: float = 1
+    """Multiplies the modulus, so that this cage sways as one of the default resolution does."""
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.binding.weights).all():
@@ -41,11 +46,13 @@ class Rig:
             raise JellysplatError("a body's up must be a unit vector")
         if self.kind not in KINDS or not 0 < self.size < np.inf:
             raise JellysplatError("a body needs a known kind of cage and a positive size")
+        if not _FIRMNESS_RANGE[0] <= self.firmness <= _FIRMNESS_RANGE[1]:
+            raise JellysplatError("a body's firmness is out of range")
 
     @classmethod
     def build(
         cls, splats: Splats, members: ArrayLike, up: ArrayLike, kind: str, resolution: int
-    ) -> "Rig":
+    ) -> "Anatomy":
         if kind not in KINDS:
             raise JellysplatError(f"a cage is {' or '.join(KINDS)}, not {kind!r}")
         if not RESOLUTION_RANGE[0] <= resolution <= RESOLUTION_RANGE[1]:
@@ -61,7 +68,15 @@ class Rig:
 
             cage, near = fit_cage(splats, members, bounds, resolution)
         binding = bind(cage, points, near=near)
-        return cls(kind, int(resolution), members, bounds.axes[2], bounds.size, cage, binding)
+        built = cls(kind, int(resolution), members, bounds.axes[2], bounds.size, cage, binding)
+        if kind == "box":
+            return replace(built, firmness=_BOX_FIRMNESS)
+        if resolution == DEFAULT_RESOLUTION:
+            return built
+        # A coarse cage is fatter than what it holds, and its tetrahedra bend less readily.
+        reference = cls.build(splats, members, up, kind, DEFAULT_RESOLUTION)
+        firmness = np.clip(np.prod(built._swings() / reference._swings()), *_FIRMNESS_RANGE)
+        return replace(built, firmness=float(firmness))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {
@@ -74,10 +89,11 @@ class Rig:
             "tets": self.cage.tets,
             "tet_of_member": self.binding.tet_of_splat,
             "weights": self.binding.weights,
+            "firmness": np.array(self.firmness),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Rig":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Anatomy":
         cage = Cage(arrays["vertices"], arrays["tets"])
         return cls(
             kind=str(arrays["kind"]),
@@ -89,7 +105,12 @@ class Rig:
             binding=Binding(
                 cage.tets, arrays["tet_of_member"], arrays["weights"], len(cage.vertices)
             ),
+            firmness=float(arrays["firmness"]),
         )
+
+    def elastic_solver(self) -> ElasticSolver:
+        """A new one, of jelly, pinned at the base."""
+        return ElasticSolver(self.standard_cage, PRESETS["jelly"], pinned=self.base, heft=self.heft)
 
     @cached_property
     def standard_cage(self) -> Cage:
@@ -138,6 +159,11 @@ class Rig:
             chosen.append(gaps.argmax())
             gaps = np.minimum(gaps, np.linalg.norm(points - points[chosen[-1]], axis=1))
         return candidates[chosen]
+
+    def _swings(self) -> Doubles:
+        """Seconds, to each of two sides. They go with one over the root of the modulus."""
+        solver = self.elastic_solver()
+        return np.array([swing_seconds(solver, side) for side in upright_axes(self.up)[:2]])
 
     def _lengths(self, edges: Ints) -> Doubles:
         ends = self.cage.vertices[edges]

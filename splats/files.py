@@ -2,8 +2,8 @@
 
 import json
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -18,12 +18,12 @@ PathLike = str | os.PathLike[str]
 def replacing(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
     """Yield a temporary path of the same name, and move it to `path` if the block succeeds.
 
-    The block creates a file or a folder there. On any failure `path` is left as it was.
+    It lies in a folder of its own. On any failure `path` is left as it was.
     """
     try:
         check_writable(path, overwrite=overwrite)
         target = Path(os.path.realpath(path))
-        with tempfile.TemporaryDirectory(prefix=".jellysplat-", dir=target.parent) as folder:
+        with _hidden_folder(target.parent) as folder:
             draft = Path(folder, Path(path).name or target.name)
             yield draft
             check_writable(path, overwrite=overwrite)
@@ -41,7 +41,8 @@ def check_writable(path: PathLike, *, overwrite: bool) -> None:
         if not Path(path).is_file():
             raise JellysplatError(f"{path}: is a folder or a device; give a file's name")
         if not overwrite:
-            raise JellysplatError(f"{path}: already exists; choose another name, or overwrite it")
+            remedy = "choose another name, or give --overwrite (in Python, overwrite=True)"
+            raise JellysplatError(f"{path}: already exists; {remedy}")
     elif not os.path.isdir(Path(path).parent):  # noqa: PTH112
         raise JellysplatError(f"{path}: the folder {Path(path).parent} does not exist")
 
@@ -76,10 +77,24 @@ def inside(folder: PathLike, name: str) -> Path:
     if "\0" in name or not written.parts:
         raise JellysplatError(f"{name!r} is not a file name")
     path = Path(folder, *written.parts)
-    escapes = written.anchor or ".." in written.parts
-    if escapes or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+    try:
+        real = Path(os.path.realpath(path))
+    except UnicodeError as error:
+        raise JellysplatError(f"{name!r} cannot be a file name in this locale") from error
+    if written.anchor or ".." in written.parts or not real.is_relative_to(os.path.realpath(folder)):
         raise JellysplatError(f"the name {name!r} leads outside the folder {folder}")
     return path
+
+
+@contextmanager
+def _hidden_folder(parent: Path) -> Iterator[Path]:
+    """Not tempfile's: on Windows, a file made in that one stays private after it has left."""
+    folder = parent / f".jellysplat-{secrets.token_hex(8)}"
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _prepare_to_replace(old: Path, new: Path) -> None:

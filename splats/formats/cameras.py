@@ -49,8 +49,8 @@ def _camera(entry: Any) -> Camera:
     if not isinstance(entry, dict):
         raise JellysplatError("not a JSON object")
     name = entry["img_name"]
-    if isinstance(name, bool) or not isinstance(name, str | int):
-        raise JellysplatError("'img_name' must be text")
+    if isinstance(name, bool) or not isinstance(name, str | int) or name == "":
+        raise JellysplatError("'img_name' must be text, and not empty")
     rotation = _numbers(entry, "rotation", (3, 3))
     if np.abs(rotation.T @ rotation - np.eye(3)).max() > 0.03 or np.linalg.det(rotation) < 0:
         raise JellysplatError("'rotation' is not a rotation: it scales, shears or mirrors")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import JellysplatError
 from ..files import read_json
 from . import gltf, ksplat, mspl, ply, sog, sog_lod, splat, spz
-from .reading import Progress, Reading
+from .reading import Progress, Reading, not_splats
 
 
 class Format(NamedTuple):
@@ -49,6 +49,10 @@ _IMPOSTORS = {
     ),
     rb"\x89PNG|\xff\xd8\xff[\xe0\xe1].{2}(JFIF|Exif)|RIFF.{4}WEBP": "a picture, not a splat file",
 }
+_OTHER_GEOMETRY = {
+    **dict.fromkeys((".obj", ".stl", ".fbx", ".off"), "a mesh"),
+    **dict.fromkeys((".las", ".laz", ".e57", ".pcd", ".pts", ".xyz"), "a point cloud"),
+}
 # Bytes of a .splat are never all printable, but a server's "404: Not Found" is.
 _PLAIN_TEXT = rb"[\t\r\n -~]+"
 
@@ -68,6 +72,8 @@ def identify(path: Path) -> Format:
         if candidate.signature and re.match(candidate.signature, start, re.DOTALL):
             return candidate
     suffix = path.suffix.lower()
+    if suffix in _OTHER_GEOMETRY:
+        raise not_splats(_OTHER_GEOMETRY[suffix])
     if suffix in (".json", ".gltf") or re.match(_JSON_START, start):
         return _identify_json(path)
     if re.fullmatch(_PLAIN_TEXT, start):

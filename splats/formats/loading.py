@@ -51,7 +51,7 @@ def format_name(*paths: PathLike) -> str:
 
 
 def _files(paths: Sequence[PathLike]) -> list[Path]:
-    if not paths:
+    if not paths or "" in paths:  # To pathlib, an empty name is the working folder.
         raise JellysplatError("no file to load was given")
     files: list[Path] = []
     for path in map(Path, paths):

@@ -14,9 +14,7 @@ from .blocks import allocate, check_count, fill
 from .origins import choose_origin, sample
 from .packing import Records
 from .ply_container import PlyFile
-from .reading import Progress, Reading
-
-_EXPORT_ADVICE = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
+from .reading import Progress, Reading, not_splats
 
 
 def read(path: Path, progress: Progress) -> Reading:
@@ -46,8 +44,7 @@ def _read_plain(ply: PlyFile, progress: Progress) -> Reading:
 def _check_is_splats(ply: PlyFile) -> None:
     if ply.elements["vertex"].columns.keys().isdisjoint(columns.SCALE + columns.ROTATION):
         faces = any(ply.elements[n].count for n in ("face", "tristrips") if n in ply.elements)
-        kind = "a mesh" if faces else "a point cloud"
-        raise JellysplatError(f"{kind}, not Gaussian splats; {_EXPORT_ADVICE}")
+        raise not_splats("a mesh" if faces else "a point cloud")
 
 
 def _origin(records: Records) -> Doubles:

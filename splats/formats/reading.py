@@ -42,6 +42,11 @@ class Reading:
         return self.remarking(f"SH degree {degree} is cut to 3") if degree > 3 else self
 
 
+def not_splats(kind: str) -> JellysplatError:
+    advice = "export a Gaussian splat PLY from the trainer (for Inria's, point_cloud.ply)"
+    return JellysplatError(f"{kind}, not Gaussian splats; {advice}")
+
+
 def check_degree(degree: int) -> None:
     if not 0 <= degree <= 4:
         raise JellysplatError(f"SH degree {degree} is not one of 0 to 4")

@@ -43,6 +43,13 @@ def test_a_splat_file_may_start_like_json(tmp_path):
     assert load(tmp_path / "a.splat").positions[0, 0] == x
 
 
+def test_an_empty_name_is_not_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(random_splats(5), "a.ply")
+    with pytest.raises(JellysplatError, match="no file"):
+        load("")
+
+
 def test_several_files_make_one_scene(tmp_path, caplog):
     first = random_splats(5, 0, extras={"label": np.arange(5, dtype=np.uint8)}, up=(0, 0, 1))
     second = random_splats(9, 2, seed=1, antialiased=True)
@@ -121,6 +128,13 @@ def test_point_clouds_meshes_and_incomplete_splats_are_named(tmp_path):
     assert "missing: rot_2, opacity" in refusal(write_ply(path, columns))
     (tmp_path / "empty").mkdir()
     assert "no splat files" in refusal(tmp_path / "empty")
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.OBJ", "a mesh"), ("a.xyz", "a point cloud")])
+def test_other_kinds_of_geometry_are_named(tmp_path, name, kind):
+    (tmp_path / name).write_text("0 0 0\n")
+    with pytest.raises(JellysplatError, match=f"{kind}, not Gaussian splats; export"):
+        load(tmp_path / name)
 
 
 def test_every_truncated_file_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """The command line's grammar. It imports nothing heavy, so that `--help` is instant."""
 
 import argparse
+import difflib
 import math
 import re
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if command in _COMMANDS:
         words.remove(command)
     else:
+        _check_not_mistyped(command or "")
         command = "view"
     absent = {name.lstrip("-").replace("-", "_"): None for name, _, _ in _options()}
     options = argparse.Namespace(command=command, files=[], **absent)
@@ -50,6 +52,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if command in _NEED_A_FILE and not options.files:
         parser.error("name at least one FILE")
     return options
+
+
+def _check_not_mistyped(word: str) -> None:
+    """A first word that is neither a command nor a file may be a slip for a command."""
+    if word.isalpha() and not Path(word).exists():
+        near = difflib.get_close_matches(word.lower(), _COMMANDS, n=1, cutoff=0.75)
+        hint = f"did you mean `{near[0]}`?" if near else "see `jellysplat --help`"
+        raise UsageError(f"{word}: no such command, file or folder; {hint}")
 
 
 def _with_values_joined(words: Sequence[str]) -> list[str]:
@@ -82,10 +92,10 @@ def _parser(command: str) -> _Parser:
     if command != "doctor":
         files = "captures, a folder of chunks, or a .jelly project"
         files += "" if command in _NEED_A_FILE else " (default: the built-in toy)"
-        parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=files)
+        parser.add_argument("files", nargs="*", type=_path, metavar="FILE", help=files)
     if command in _OUTPUTS:
         parser.add_argument(
-            "-o", "--output", required=True, type=Path, metavar="OUT", help=_OUTPUTS[command]
+            "-o", "--output", required=True, type=_path, metavar="OUT", help=_OUTPUTS[command]
         )
     for name, commands, settings in _options():
         if command in commands.split():
@@ -120,19 +130,19 @@ def _options() -> list[tuple[str, str, dict[str, Any]]]:
         option(
             "--background",
             drawing,
-            "a name, #rrggbb, or R,G,B from 0 to 1",
+            "a name, #rrggbb, or R,G,B from 0 to 1 or to 255",
             type=_colour,
             metavar="COLOUR",
         ),
         option(
             "--up",
-            f"{drawing} convert",
+            f"{drawing} convert info",
             "such as -y or +z, or X,Y,Z (default: the file's, or -y)",
             type=_up,
             metavar="AXIS",
         ),
         switch("--antialias", f"{drawing} convert", "override the file's anti-aliasing flag"),
-        option("--cameras", drawing, "Inria's cameras.json", type=Path, metavar="JSON"),
+        option("--cameras", drawing, "Inria's cameras.json", type=_path, metavar="JSON"),
         option(
             "--camera",
             "view render record",
@@ -188,6 +198,13 @@ def _options() -> list[tuple[str, str, dict[str, Any]]]:
     ]
 
 
+def _path(text: str) -> Path:
+    """An empty name, as from an unset shell variable, would mean the working folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("the name is empty")
+    return Path(text)
+
+
 def _size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([1-9][0-9]{0,5})[xX×]([1-9][0-9]{0,5})", text)
     if not match:
@@ -210,7 +227,7 @@ def _frames(text: str) -> slice:
 
 def _triple(text: str, wanted: str) -> tuple[float, ...]:
     try:
-        numbers = tuple(map(float, text.split(",")))
+        numbers = tuple(map(float, re.split(r"\s*,\s*|\s+", text.strip("()[] "))))
     except ValueError:
         numbers = ()
     if len(numbers) != 3 or not all(map(math.isfinite, numbers)):
@@ -230,9 +247,13 @@ def _colour(text: str) -> tuple[float, ...]:
     from PIL import ImageColor
 
     try:
-        return tuple(channel / 255 for channel in ImageColor.getrgb(text)[:3])
+        # A shell takes an unquoted # for a comment, so people leave it out.
+        colour, top = ImageColor.getrgb(re.sub(r"(?i)^(?=[0-9a-f]{6}$)", "#", text)), 255
     except ValueError:
         colour = _triple(text, "a colour such as white, #203040 or 0.1,0.2,0.3")
-    if not all(0 <= channel <= 1 for channel in colour):
-        raise argparse.ArgumentTypeError(f"R,G,B run from 0 to 1, unlike {text!r}")
-    return colour
+        top = 255 if max(colour) > 1 and all(map(float.is_integer, colour)) else 1
+    if colour[3:] not in ((), (255,)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not opaque; see --alpha")
+    if not all(0 <= channel <= top for channel in colour):
+        raise argparse.ArgumentTypeError(f"{text!r}: R,G,B run from 0 to 1, or are whole up to 255")
+    return tuple(channel / top for channel in colour[:3])

@@ -58,8 +58,9 @@ class Clip:
         """With the scene's present background and hidden splats; `ply` gives splats, not pixels."""
         if not 1 <= fps <= _MOST_FPS:
             raise JellysplatError(f"a clip has 1 to {_MOST_FPS} frames a second, not {fps:g}")
-        scene.camera(*size)  # Refuses a bad size now, not at the first frame.
-        return cls(scene.moment, take, size, fps, cage, alpha, ply)
+        width, height = map(int, size)
+        scene.camera(width, height)  # Refuses a bad size now, not at the first frame.
+        return cls(scene.moment, take, (width, height), fps, cage, alpha, ply)
 
     @property
     def frame_count(self) -> int:
@@ -126,7 +127,6 @@ class Clip:
         self, path: Path, frames: range, backend: str, overwrite: bool, progress: Progress
     ) -> None:
         check_outputs([path], self.still.input_files, overwrite=overwrite)
-        progress(0, len(frames))
         with (
             Painter(self.still.splats, backend) as painter,
             replacing(path, overwrite=overwrite) as draft,
@@ -143,7 +143,6 @@ class Clip:
         self, folder: Path, frames: range, backend: str, overwrite: bool, progress: Progress
     ) -> None:
         paths = self._frame_paths(folder, frames, "png", overwrite)
-        progress(0, len(frames))
         with Painter(self.still.splats, backend) as painter:
             tasks = (
                 self._drawn(painter, frame, partial(write_picture, path=path, overwrite=overwrite))
@@ -154,7 +153,6 @@ class Clip:
     def _write_plys(self, folder: Path, frames: range, overwrite: bool, progress: Progress) -> None:
         paths = self._frame_paths(folder, frames, "ply", overwrite)
         _announce_size(folder, len(frames), self.ply_bytes // self.frame_count * len(frames))
-        progress(0, len(frames))
         tasks = (
             partial(save, self.moment(frame).posed(), path, overwrite=overwrite)
             for frame, path in paths.items()
@@ -205,6 +203,7 @@ def _overlapped(
     tasks: Iterable[Callable[[], object]], total: int, writers: int, progress: Progress
 ) -> None:
     """Make each task here while writers run the earlier ones. Few wait, so memory stays flat."""
+    progress(0, total)
     pool = ThreadPoolExecutor(writers, "jellysplat-writer")
     pending: deque[Future[object]] = deque()
     try:

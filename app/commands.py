@@ -7,11 +7,12 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from ..scene import Scene
 from ..scene.opening import check_openable
 from ..splats import Camera, JellysplatError
 from ..splats.files import check_not_input, check_writable
 from ..splats.formats import check_savable
-from . import staging
+from . import staging, stills
 
 _GIF_SIZE = (640, 480)
 
@@ -24,25 +25,13 @@ def view(options: Namespace) -> None:
 
 
 def render(options: Namespace) -> None:
-    from . import stills
-
     output: Path = options.output
+    if stills.is_picture(output):
+        check_writable(output, overwrite=options.overwrite)
     scene = staging.staged(options)
     if options.show_cage:
         staging.add_first_body(scene)
-    if options.camera is not None:
-        shots = {output: staging.chosen_camera(scene, options.camera)}
-    elif options.cameras is not None and not stills.is_picture(output):
-        shots = stills.named_shots(output, scene.cameras)
-    elif options.cameras is not None:
-        if len(scene.cameras) > 1:
-            raise JellysplatError(
-                f"{output}: {len(scene.cameras)} cameras need a folder; or pick one with --camera"
-            )
-        shots = {output: staging.chosen_camera(scene, "0")}
-    else:
-        staging.frame_subject(scene)
-        shots = {output: scene.camera(*options.size or stills.DEFAULT_SIZE)}
+    shots = _shots(scene, options)
     with _progress_bar("picture", shown=len(shots) > 1 and sys.stderr.isatty()) as progress:
         stills.save_pictures(
             scene.moment,
@@ -57,20 +46,23 @@ def render(options: Namespace) -> None:
 
 
 def record(options: Namespace) -> None:
-    from .clip import DEFAULT_SIZE, Clip, check_clip_name, is_video
+    from .clip import Clip, check_clip_name, is_video
 
     output: Path = options.output
     check_clip_name(output, alpha=options.alpha, ply=options.ply)
     if is_video(output):
         check_writable(output, overwrite=options.overwrite)
+    if options.cameras is not None and options.camera is None:
+        options.camera = "0"
     scene = staging.staged(options)
     saved_takes = scene.takes
     take = staging.chosen_take(scene, options.take)
     box_demo = take not in saved_takes and options.cage == "box"
+    usual_size = _GIF_SIZE if output.suffix.lower() == ".gif" else stills.DEFAULT_SIZE
     clip = Clip.of(
         scene,
         take,
-        size=options.size or (_GIF_SIZE if output.suffix.lower() == ".gif" else DEFAULT_SIZE),
+        size=options.size or usual_size,
         fps=options.fps,
         cage=box_demo if options.show_cage is None else options.show_cage,
         alpha=options.alpha,
@@ -88,15 +80,13 @@ def record(options: Namespace) -> None:
 
 
 def convert(options: Namespace) -> None:
-    from .stills import save_posed
-
     check_not_input(options.output, options.files)
     check_savable(options.output, overwrite=options.overwrite)
     scene = staging.staged(options)
     if options.body is not None and options.body > len(scene.bodies):
         raise JellysplatError(f"there is no body {options.body}: the scene has {len(scene.bodies)}")
     body = None if options.body is None else scene.bodies[options.body - 1]
-    count = save_posed(scene.moment, options.output, body=body, overwrite=options.overwrite)
+    count = stills.save_posed(scene.moment, options.output, body=body, overwrite=options.overwrite)
     print(f"{options.output}: {_counted(count, 'splat')}")
 
 
@@ -129,6 +119,25 @@ def doctor(options: Namespace) -> None:
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     command.__name__: command for command in (view, render, record, convert, info, bench, doctor)
 }
+
+
+def _shots(scene: Scene, options: Namespace) -> dict[Path, Camera]:
+    """The pictures that `render` is asked for."""
+    output: Path = options.output
+    cameras = list(scene.cameras)
+    if options.camera is not None:
+        cameras = [staging.chosen_camera(scene, options.camera)]
+    if cameras and not stills.is_picture(output):
+        return stills.named_shots(output, cameras)
+    if options.camera is None and options.cameras is None:
+        stills.check_picture_name(output, alpha=options.alpha)
+        staging.frame_subject(scene)
+        return {output: scene.camera(*options.size or stills.DEFAULT_SIZE)}
+    if len(cameras) > 1:
+        raise JellysplatError(
+            f"{output}: {len(cameras)} cameras need a folder; or pick one with --camera"
+        )
+    return {output: cameras[0]}
 
 
 def _sized(camera: Camera, options: Namespace) -> Camera:

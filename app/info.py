@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from tqdm import tqdm
 
 from ..scene import Scene
 from ..scene.view.framing import bulk_sphere
-from ..scene.view.orbit import AXES, Vector
+from ..scene.view.orbit import AXES, DEFAULT_UP, Vector
 from ..splats.formats import format_name
 
 
@@ -20,13 +21,13 @@ def describe(scene: Scene) -> Iterator[tuple[str, str]]:
 def _capture(scene: Scene) -> Iterator[tuple[str, str]]:
     splats, files = scene.splats, scene.input_files
     if scene.sources:
-        size = sum(file.stat().st_size for file in files) / 1e6
+        size = tqdm.format_sizeof(sum(file.stat().st_size for file in files))
         several = f" in {len(files)} files" if len(files) > 1 else ""
-        yield "format", f"{format_name(*scene.sources)}, {size:,.2f} MB{several}"
+        yield "format", f"{format_name(*scene.sources)}, {size}B{several}"
     yield "splats", f"{len(splats):,}"
     yield "SH degree", str(splats.sh_degree)
     yield "anti-aliased", "yes" if scene.state.antialiased else "no"
-    assumed = splats.up is None and scene.project_path is None
+    assumed = splats.up is None and scene.project_path is None and scene.up == DEFAULT_UP
     yield "up", _direction(scene.up) + assumed * " (assumed; see --up)"
     low, high = splats.origin + splats.positions.min(0), splats.origin + splats.positions.max(0)
     yield "bounds", f"{_point(low)} to {_point(high)}"
@@ -56,4 +57,4 @@ def _direction(up: Vector) -> str:
 
 def _point(coordinates: Iterable[float]) -> str:
     """As `--subject` and `--up` take one."""
-    return ",".join(f"{x:.3f}" if abs(x) >= 1 else f"{x:.3g}" for x in coordinates)
+    return ",".join(f"{x:.3f}" if 1 <= abs(x) < 1e12 else f"{x:.3g}" for x in coordinates)

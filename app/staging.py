@@ -70,8 +70,8 @@ def chosen(among: Sequence[Named], name: str, noun: str, *, first_number: int) -
 def frame_subject(scene: Scene) -> None:
     """As the viewer would, but with no cage made."""
     if scene.wish is not None and scene.view == scene.opening_view:
-        jobs.doubt_up(scene.splats, scene.up)
-        scene.present(jobs.subject_of(scene.splats, scene.wish, scene.up, None))
+        ground = jobs.doubt_up(scene.splats, scene.up)
+        scene.present(jobs.subject_of(scene.splats, scene.wish, scene.up, None), ground)
 
 
 def add_first_body(scene: Scene) -> None:

@@ -82,6 +82,8 @@ def save_posed(
 
 def named_shots(folder: Path, cameras: Sequence[Camera]) -> dict[Path, Camera]:
     """`folder/<img_name>.png` for each camera. The folders are made."""
+    if not folder.is_dir() and folder.suffix.lower() in Image.registered_extensions():
+        check_picture_name(folder, alpha=False)
     paths = [inside(folder, f"{camera.name}.png") for camera in cameras]
     path, count = Counter(paths).most_common(1)[0]
     if count > 1:
@@ -97,7 +99,9 @@ def is_picture(path: Path) -> bool:
 
 def check_picture_name(path: Path, *, alpha: bool) -> None:
     if not is_picture(path):
-        raise JellysplatError(f"{path}: a picture's name ends in .png or .jpg")
+        raise JellysplatError(
+            f"{path}: a picture's name ends in .png or .jpg; a folder is for --cameras"
+        )
     if alpha and path.suffix.lower() != ".png":
         raise JellysplatError(f"{path}: only a PNG has alpha")
 
@@ -111,6 +115,8 @@ def check_outputs(paths: Iterable[Path], inputs: Sequence[Path], *, overwrite: b
 def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise JellysplatError(f"{path}: is a file, but a folder is needed") from error
     except OSError as error:
         raise JellysplatError(f"{path}: cannot make this folder: {error.strerror}") from error
 

@@ -45,19 +45,8 @@ def _ffmpeg(path: Path, size: tuple[int, int], fps: float, options: str) -> Iter
 
     If this process is killed, the pipe closes and ffmpeg ends by itself.
     """
-    from imageio_ffmpeg import get_ffmpeg_exe
-
     source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps} -i -"
-    arguments = f"-v error -xerror {source} {options} output".split()
-    pipe = subprocess.PIPE
-    process = subprocess.Popen(
-        [get_ffmpeg_exe(), *arguments],
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        cwd=path.parent,
-        restore_signals=False,  # Past a file size limit, it then says so instead of dying.
-    )
+    process = _start(f"-v error -xerror {source} {options} output".split(), path.parent)
     assert process.stdin is not None
     write = process.stdin.write
     try:
@@ -71,6 +60,23 @@ def _ffmpeg(path: Path, size: tuple[int, int], fps: float, options: str) -> Iter
             process.kill()
             process.communicate()
     path.with_name("output").rename(path)
+
+
+def _start(arguments: list[str], folder: Path) -> "subprocess.Popen[bytes]":
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            [get_ffmpeg_exe(), *arguments],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=folder,
+            restore_signals=False,  # Past a file size limit, it then says so instead of dying.
+        )
+    except (OSError, RuntimeError) as error:
+        raise OSError(f"ffmpeg does not start ({error}); a folder of frames needs none") from error
 
 
 def _finish(process: "subprocess.Popen[bytes]") -> None:

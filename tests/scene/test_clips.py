@@ -85,6 +85,12 @@ def test_shares_of_the_frames_add_up_to_the_whole_clip(capture, cli, cli_error):
     assert len(names("shares")) == 5
 
 
+@pytest.mark.parametrize("size", [[32, 24], (32.0, 24.0), np.array([32, 24])])
+def test_a_size_is_any_pair_of_numbers(scene, take, caplog, size):
+    assert Clip.of(scene, take, size=size).write("a.mp4", frames=slice(1), backend="cpu") == 1
+    assert not caplog.text
+
+
 def test_frames_have_alpha_on_request(scene, take):
     Clip.of(scene, take, size=(96, 64), alpha=True, cage=True).write("frames", backend="cpu")
     assert read("frames/frame_00000.png")[[0, 32], [0, 48], 3].tolist() == [0, 255]

@@ -64,7 +64,13 @@ def test_the_viewer_is_the_default(words):
         ("render capture.ply -o a.png --size 12", "such as 1920x1080"),
         ("render capture.ply -o a.png --size 99999x9", "pixels a side"),
         ("render capture.ply -o a.png --up sideways", "an axis"),
-        ("render capture.ply -o a.png --background 255,0,0", "0 to 1"),
+        ("render capture.ply -o a.png --background 1.5,0,0", "0 to 1"),
+        ("render capture.ply -o a.png --background 256,0,0", "up to 255"),
+        ("render capture.ply -o a.png --background #ffffff00", "--alpha"),
+        ("render capture.ply -o pictures", "a folder is for --cameras"),
+        ("record capture.ply --output=", "empty"),
+        ("rendr capture.ply -o a.png", "did you mean `render`"),
+        ("help", "--help"),
         ("render capture.ply -o a.png --camera 0", "--cameras"),
         ("record capture.ply -o a.mov", "an .mp4, a .gif"),
         ("record capture.ply -o a.mp4 --alpha", "alpha needs a folder"),
@@ -92,7 +98,36 @@ def test_render_gives_the_renderers_picture_for_each_camera(capture, cli):
         assert np.array_equal(read(path), expected)
 
 
-@pytest.mark.parametrize(("names", "message"), [(["../up"], "outside"), (["a", "a"], "its own")])
+def test_render_uses_a_training_folders_own_cameras(capture, cli, cli_error):
+    write_cameras("first", "second")
+    Path("views.json").rename("cameras.json")
+    cli("render", ".", "-o", "all", *SMALL)
+    cli("render", ".", "-o", "one", "--camera", "second", *SMALL)
+    written = {path.as_posix() for path in Path().glob("*/*")}
+    assert written == {"all/first.png", "all/second.png", "one/second.png"}
+    assert "a picture's name" in cli_error("render", ".", "-o", "a.bmp")
+    assert "--overwrite" in cli_error("render", ".", "-o", "all")
+
+
+def test_record_starts_from_the_first_of_the_cameras_given(capture, cli):
+    write_cameras("first")
+    options = ["--take", "turntable", "--frames", ":1", "--backend", "cpu", "--size", "80x60"]
+    cli("record", capture, "--cameras", "views.json", "-o", "out", *options)
+    expected = create_renderer(load(capture), "cpu").render(CAMERA)
+    assert np.abs(read("out/frame_00000.png").astype(int) - expected).max() <= 1
+
+
+@pytest.mark.parametrize(
+    "text", ["#336699", "336699", "#369", "0.2,0.4,0.6", "51,102,153", "(51, 102, 153)", ".2 .4 .6"]
+)
+def test_a_colour_as_people_spell_it(text):
+    assert parse(["--background", text]).background == pytest.approx((0.2, 0.4, 0.6))
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [(["../up"], "outside"), (["a", "a"], "its own"), ([""], "empty"), (["\ud800"], "file name")],
+)
 def test_camera_names_cannot_escape_or_collide(capture, cli_error, names, message):
     write_cameras(*names)
     assert message in cli_error("render", capture, "--cameras", "views.json", "-o", "out")
@@ -135,6 +170,44 @@ def test_a_scene_on_its_side_gets_a_hint(capture, cli):
     assert "--up -z" in cli("render", "side.ply", "-o", "a.png", *SMALL).err
     assert not cli("render", "side.ply", "-o", "b.png", "--up", "-z", *SMALL).err
     assert not cli("render", capture, "-o", "c.png", *SMALL).err
+
+
+@pytest.mark.parametrize("command", ["render -o frame_00000.png", "record -o . --frames :1"])
+@pytest.mark.parametrize(("axes", "signs"), [([0, 2, 1], (1, 1, -1)), ([0, 1, 2], (1, -1, 1))])
+def test_a_scene_that_is_not_upright_is_not_seen_from_under_its_ground(
+    capture, cli, command, axes, signs
+):
+    splats = load(capture)
+    positions = splats.positions[:, axes] * signs
+    save(replace(splats, positions=positions, scales=splats.scales[:, axes] * 1.5), "turned.ply")
+    cli(*command.split(), "turned.ply", *SMALL)
+    red, _, blue = read("frame_00000.png")[32, 48]
+    assert red > 200 > 50 > blue
+
+
+def test_a_missing_ffmpeg_is_named(capture, cli_error, monkeypatch):
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(capture.parent / "gone"))
+    error = cli_error("record", capture, "-o", "a.mp4", "--take", "turntable", *SMALL)
+    assert "a.mp4: cannot write: ffmpeg does not start" in error
+    assert list(capture.parent.iterdir()) == [capture]
+
+
+def test_both_of_two_splats_are_framed(capture, cli):
+    save(load(capture).subset([0, 1199]), "two.ply")
+    cli("render", "two.ply", "-o", "a.png", *SMALL)
+    picture = read("a.png")
+    assert picture[:24].any()
+    assert picture[40:].any()
+    assert not picture[24:40].any()
+
+
+def test_a_floater_at_the_end_of_float32_changes_nothing(capture, cli, recwarn):
+    splats = load(capture)
+    splats.positions[-1] = 1e30
+    save(splats, "floater.ply")
+    cli("render", "floater.ply", "-o", "a.png", *SMALL)
+    assert read("a.png")[32, 48, 0] > 200
+    assert not recwarn
 
 
 def test_every_command_takes_a_project(scene, post, cli):

@@ -85,13 +85,13 @@ def watch_parts(viewer: Viewer) -> Stopwatch:
         ("renderer", feeder.renderer, "prepare"),
         ("renderer", feeder.renderer, "draw"),
         ("swap", viewer.window, "swap_buffers"),
-        ("input", viewer.gui, "begin"),
+        ("input", viewer, "_begin_hud"),
         ("input", viewer.desk.pointer, "update"),
         ("physics", Scene, "advance"),
         ("pose", vars(Shape)["pose"], "func"),
         ("blit and overlay", viewer, "_draw_scene"),
-        ("HUD", viewer.hud, "draw"),
-        ("HUD", viewer.gui, "draw"),
+        ("HUD", viewer, "_lay_out_hud"),
+        ("HUD", viewer.gui, "paint"),
         ("the rest", viewer, "frame"),
     ):
         stopwatch.watch(part, owner, name)
@@ -134,7 +134,8 @@ def report(viewer: Viewer, frames: list[Counter[str]]) -> None:
     for part in parts:
         print(f"  {part:<18}{1000 * statistics.fmean(frame[part] for frame in frames):8.3f} ms")
     own = [sum(frame[part] for part in parts if part not in APART) for frame in frames]
-    print(f"  the window's own: {1000 * statistics.median(own):.3f} ms in the median frame")
+    mean, median = 1000 * statistics.fmean(own), 1000 * statistics.median(own)
+    print(f"  the window's own: {mean:.3f} ms on average, {median:.3f} ms in the median frame")
 
 
 def time_launch(label: str, environment: dict[str, str]) -> None:

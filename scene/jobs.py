@@ -166,7 +166,7 @@ def stand_up(scene: Scene, up: str | ArrayLike | None) -> Job[tuple[Vector, tupl
             if new is not old:
                 _start_afresh(new, old)
         scene.edit("Level" if chosen is None else "Up axis", up=up, bodies=bodies)
-        if chosen is not None:
+        if chosen is not None or np.dot(up, state.up) < _STEEPEST_DESK:
             scene.view = clearest(scene.framing(), splats)
 
     return Job("Standing the scene up", compute, apply)

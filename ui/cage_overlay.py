@@ -1,9 +1,8 @@
-"""The cages over the picture: lines with GL, handles and pins with imgui."""
+"""The cages over the picture: their lines, their handles and the pins."""
 
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
-import imgui
 import moderngl
 import numpy as np
 
@@ -11,12 +10,14 @@ from ..scene import cage_style as style
 from ..scene.moment import Moment
 from ..splats.arrays import Indices
 from . import theme
-from .gl import Viewport, load_program
+from .cameras import camera_of, local_camera_of
+from .gl import Viewport, blend_over, load_program, refill
 from .input import Point
-from .theme import packed
+from .marks import Mark, diamond, disc
 
 PICK_RADIUS = 11
 _LIT_HANDLE = (1, 0.96, 0.75, 1)
+_GLOW = (*style.HANDLE_COLOUR[:3], 0.3)
 
 
 class Marker(NamedTuple):
@@ -32,12 +33,12 @@ class ScreenCages:
 
     def __init__(self, moment: Moment, viewport: Viewport) -> None:
         self.moment, self.viewport, self.cages = moment, viewport, moment.shape.cages
-        self.camera = moment.view.camera(*viewport.pixels)
+        self.camera = camera_of(moment.view, viewport.pixels)
         self.focal = self.camera.fx / viewport.scale
 
     @cached_property
     def view(self) -> style.CageView:
-        camera = self.camera.relative_to(self.moment.splats.origin)
+        camera = local_camera_of(self.moment.view, self.viewport.pixels, self.moment.splats)
         return style.CageView.of(self.moment.shape, camera)
 
     @cached_property
@@ -64,26 +65,22 @@ def marker_at(markers: list[Marker], place: Point) -> Marker | None:
     return best
 
 
-def draw_handles(screen: ScreenCages, lit: int | None) -> None:
+def handle_marks(screen: ScreenCages, lit: int | None) -> list[Mark]:
     """Gold diamonds; the one at vertex `lit` glows."""
-    draw = imgui.get_background_draw_list()
-    gold, outline = packed(style.HANDLE_COLOUR), packed(style.HANDLE_OUTLINE_COLOUR)
+    marks, of_box = [], screen.view.of_box
+    outline = (style.HANDLE_OUTLINE_COLOUR, style.HANDLE_OUTLINE_WIDTH)
     for vertex, x, y in screen.handles:
-        of_box, fill = screen.view.of_box[vertex], gold
-        radius = style.BOX_HANDLE_RADIUS if of_box else style.FITTED_HANDLE_RADIUS
+        fill = style.HANDLE_COLOUR
+        radius = style.BOX_HANDLE_RADIUS if of_box[vertex] else style.FITTED_HANDLE_RADIUS
         if vertex == lit:
-            radius, fill = radius + 3, packed(_LIT_HANDLE)
-            draw.add_circle_filled(x, y, radius + 8, packed(style.HANDLE_COLOUR, 0.3), 24)
-        draw.add_ngon_filled(x, y, radius + style.HANDLE_OUTLINE_WIDTH, outline, 4)
-        draw.add_ngon_filled(x, y, radius, fill, 4)
+            radius, fill = radius + 3, _LIT_HANDLE
+            marks.append(disc(x, y, radius + 8, _GLOW, _GLOW, 0))
+        marks.append(diamond(x, y, radius, fill, *outline))
+    return marks
 
 
-def draw_pins(pins: list[Marker], lit: Marker | None) -> None:
-    draw = imgui.get_background_draw_list()
-    for pin in pins:
-        radius = 8 if pin == lit else 5
-        draw.add_circle_filled(pin.x, pin.y, radius + 2, packed(theme.TEXT), 20)
-        draw.add_circle_filled(pin.x, pin.y, radius, packed(theme.RED), 20)
+def pin_marks(pins: list[Marker], lit: Marker | None) -> list[Mark]:
+    return [disc(pin.x, pin.y, 8 if pin == lit else 5, theme.RED, theme.TEXT, 2) for pin in pins]
 
 
 class CageLines:
@@ -100,14 +97,11 @@ class CageLines:
         """Draw into the current viewport. Lines are brighter around `pointer`."""
         if screen is not self._uploaded:
             vertices = np.column_stack([screen.view.points, screen.view.line_opacities])
-            ends = vertices.take(screen.cages.edges.ravel(), axis=0)
-            self._ends.orphan(ends.nbytes)
-            self._ends.write(ends)
+            refill(self._ends, vertices.take(screen.cages.edges.ravel(), axis=0))
             self._uploaded = screen
         program, viewport = self._program, screen.viewport
         program["size"], program["scale"] = (viewport.width, viewport.height), viewport.scale
         program["focal"], program["pointer"] = screen.focal, viewport.local(pointer)
         program["reach"] = (style.LINE_WIDTH + 1 / viewport.scale) / 2
-        self._context.enable_only(moderngl.BLEND)
-        self._context.blend_func = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
+        blend_over(self._context)
         self._strips.render(moderngl.TRIANGLE_STRIP, 4, instances=len(screen.cages.edges))

@@ -9,7 +9,7 @@ from ..scene.document import State
 from .documents import Documents
 from .exports import Exporter, Exports
 from .session import Session
-from .tools.catalogue import Tool, Toolbox
+from .tools.catalogue import GRAB, Tool, Toolbox
 from .tools.pointer import Pointer
 
 Tab = Literal["Body", "Select", "View", "Record"]
@@ -24,7 +24,7 @@ class Counts(NamedTuple):
 class Desk:
     def __init__(self, session: Session, exporter: Exporter) -> None:
         self.session = session
-        self.documents = Documents(session)
+        self.documents = Documents(session, lambda: self.take_up(GRAB))
         self.exports = Exports(session, self.documents, exporter)
         self.toolbox = Toolbox()
         self.pointer = Pointer(session, self.toolbox)

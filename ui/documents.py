@@ -25,13 +25,13 @@ _LONGEST_STEM = 48
 
 
 class Documents:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, on_opened: Callable[[], None]) -> None:
         self.folder = Path.cwd()
         """Where the next file dialog starts."""
         self.failure: JellysplatError | None = None
         """Why the scene that the window was started with did not open."""
         self.may_close = False
-        self._session = session
+        self._session, self._on_opened = session, on_opened
 
     @property
     def name(self) -> str:
@@ -106,8 +106,10 @@ class Documents:
             self.folder = path.parent
             write(path, overwrite)
 
+        # A capture may well lie on a read-only disk.
+        folder = self.folder if os.access(self.folder, os.W_OK) else Path.home()
         dialogs = self._session.dialogs
-        dialogs.show(SaveDialog(title, self.suggestion(ending), suffixes, dialogs, accept))
+        dialogs.show(SaveDialog(title, self.suggestion(ending, folder), suffixes, dialogs, accept))
 
     def quit(self) -> None:
         def leave() -> None:
@@ -161,6 +163,7 @@ class Documents:
 
     def _show(self, scene: Scene, feeder: Feeder) -> None:
         self._session.show(scene, feeder)
+        self._on_opened()
         if path := scene.project_path or next(iter(scene.sources or ()), None):
             self.folder = path.parent
 

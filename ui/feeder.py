@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..scene.moment import Look, Moment
+from .cameras import camera_of
 
 if TYPE_CHECKING:
     from ..kernels import Frame, Renderer
@@ -87,6 +88,8 @@ class Feeder:
         moment.look.apply(self.renderer, since=self._look)
         self._look = moment.look
         started = time.perf_counter()
-        camera = moment.view.camera(max(round(width * scale), 1), max(round(height * scale), 1))
+        camera = camera_of(
+            moment.view, (max(round(width * scale), 1), max(round(height * scale), 1))
+        )
         frame = self.renderer.prepare(camera, moment.pose)
         return Prepared(shot, frame, time.perf_counter() - started)

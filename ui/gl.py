@@ -1,7 +1,7 @@
 """What the window's own GL passes share."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import moderngl
 
@@ -38,6 +38,18 @@ class Viewport(NamedTuple):
         """Where a place in the window is in the full-size picture."""
         x, y = self.local(place)
         return x * self.scale, y * self.scale
+
+
+def blend_over(context: moderngl.Context) -> None:
+    """What is drawn next covers what is there, by its straight alpha."""
+    context.enable_only(moderngl.BLEND)
+    context.blend_func = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
+
+
+def refill(buffer: moderngl.Buffer, data: Any) -> None:
+    """Replace a buffer's content, without waiting for the draws that still read the old."""
+    buffer.orphan(memoryview(data).nbytes)
+    buffer.write(data)
 
 
 def load_program(context: moderngl.Context, name: str) -> moderngl.Program:

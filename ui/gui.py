@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, cast
 
 import imgui
 import moderngl
-from moderngl_window.integrations.imgui import ModernGLRenderer
 
 from .fonts import fonts
+from .gui_painter import GuiPainter
 from .input import Input, map_keys
 from .theme import apply_theme
 from .tooltips import tips
@@ -27,7 +26,7 @@ class Gui:
         self._windows = 0
         map_keys(self.io)
         apply_theme()
-        self._painter = _Painter(ctx=context)
+        self._painter = GuiPainter(context)
 
     def begin(self, pixels: tuple[int, int], scale: float, seconds: float) -> None:
         """Start a frame of that many `pixels`, `scale` to a point, `seconds` after the last."""
@@ -41,12 +40,16 @@ class Gui:
         tips.new_frame()
         imgui.new_frame()
 
-    def draw(self) -> bool:
+    def end(self) -> bool:
         """End the frame. True if windows came or went, or new letters wait for the atlas."""
         imgui.render()
-        self._painter.render(imgui.get_draw_data())
+        self._painter.upload(imgui.get_draw_data())
         before, self._windows = self._windows, self.io.metrics_active_windows
         return before != self._windows or not fonts.is_built(self.io.display_fb_scale.x)
+
+    def paint(self) -> None:
+        """Draw the last frame that was ended."""
+        self._painter.paint()
 
     def use_clipboard(self, read: Callable[[], str], write: Callable[[str], None]) -> None:
         self.io.get_clipboard_text_fn, self.io.set_clipboard_text_fn = read, write
@@ -55,17 +58,3 @@ class Gui:
         self._painter.shutdown()
         imgui.destroy_context(self._context)
         fonts.forget()
-
-
-class _Painter(ModernGLRenderer):
-    """moderngl-window's painter, with buffers that grow."""
-
-    def render(self, draw_data: Any) -> None:
-        needs = (
-            (self._vertex_buffer, draw_data.total_vtx_count * imgui.VERTEX_SIZE),
-            (self._index_buffer, draw_data.total_idx_count * imgui.INDEX_SIZE),
-        )
-        for buffer, size in cast(Any, needs):
-            if size > buffer.size:
-                buffer.orphan(2 * size)
-        super().render(draw_data)

@@ -63,6 +63,7 @@ class Hud:
             bars.tool_bar(desk, viewport)
             self._draw_side_panel(viewport)
             cards.foot_card(desk, viewport)
+            cards.upright_offer(desk, viewport)
         cards.badge(desk, viewport)
         cards.progress_cards(desk, viewport)
         cards.toast_cards(desk, viewport)

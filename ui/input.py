@@ -75,11 +75,14 @@ class Text(NamedTuple):
     codepoint: int
 
 
+Event = Move | Scroll | Button | Key | Text
+
+
 class Input:
     """Queues events as they come; its attributes describe the current frame. Units are points."""
 
     def __init__(self) -> None:
-        self.events: deque[Move | Scroll | Button | Key | Text] = deque()
+        self.events: deque[Event] = deque()
         self.position: Point = NOWHERE
         self.path: list[Point] = []
         """Every place that the pointer has passed since the last frame."""
@@ -113,6 +116,11 @@ class Input:
         if self.key not in _KEY_NAMES or self.alt:
             return None
         return "Ctrl+" * self.ctrl + "Shift+" * self.shift + _KEY_NAMES[self.key]
+
+    @property
+    def only_moves(self) -> bool:
+        """Whether nothing waits in the queue but movements of the pointer."""
+        return all(isinstance(event, Move) for event in self.events)
 
     def click(self, index: int, down: bool) -> None:
         self.events.append(Button(index, down, time.monotonic()))
@@ -151,13 +159,17 @@ class Input:
                 return True
             case Text(codepoint):
                 io.add_input_character(codepoint)
-                return bool(self.events) and isinstance(self.events[0], Text)
+                return bool(self.events) and self._only_types(self.events[0], io)
             case Button(index, down, when):
                 io.mouse_down[index] = down
                 (self.buttons.add if down else self.buttons.discard)(index)
                 self.pressed = index if down else None
                 if self.pressed == LEFT:
                     self._count_clicks(when)
+            case Key(code, place, down) as key if self._only_types(key, io):
+                io.keys_down[code] = False
+                self.held.discard(place)
+                return bool(self.events) and self._only_types(self.events[0], io)
             case Key(code, place, down):
                 io.keys_down[code] = down
                 self.key = code if down else None
@@ -165,6 +177,12 @@ class Input:
                 in_shortcut = self.ctrl and place < glfw.KEY_LEFT_SHIFT
                 (self.held.add if down and not in_shortcut else self.held.discard)(place)
         return False
+
+    def _only_types(self, event: Event, io: Any) -> bool:
+        """Letters typed into a field share a frame, so that slow frames do not hold typing up."""
+        if isinstance(event, Key):
+            return io.want_text_input and event.code < glfw.KEY_ESCAPE and not self.ctrl
+        return isinstance(event, Text)
 
     def _count_clicks(self, when: float) -> None:
         # By the events' own clock: imgui's would miss a double click whenever frames are slow.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..scene import Body, Scene, jobs
 from ..scene.jobs import Job
+from ..scene.view.orbit import Vector
 from ..splats import Binding, Camera, JellysplatError, Pose, Splats
 from ..splats.errors import notices
 from .dialogs.dialog import Dialogs
@@ -34,6 +35,8 @@ class Session:
         self.backend = backend
         """The one asked for; `picture.backend` is the one at work."""
         self.body_index = 0
+        self.doubted_up: Vector | None = None
+        """An up direction that was only assumed, and that the scene's ground contradicts."""
         self.can_pick = False
         """False until picking is compiled, which the main thread must not wait for."""
         self._failed_backends: set[str] = set()
@@ -43,6 +46,11 @@ class Session:
         """The body that the panel and the shortcuts act on."""
         bodies = self.scene.bodies
         return bodies[min(self.body_index, len(bodies) - 1)] if bodies else None
+
+    @property
+    def busy(self) -> bool:
+        """Whether any work goes on in the background."""
+        return any(lane.busy for lane in self.lanes)
 
     @property
     def in_motion(self) -> bool:
@@ -91,10 +99,11 @@ class Session:
         self.editing.abandon()
         self.switching.abandon()
         self.scene, self.navigator, self.body_index = scene, Navigator(scene), 0
+        self.doubted_up = None
         self._failed_backends.clear()
         self.picture.use(feeder)
         self.edit(self._compiling_picks)
-        self.edit(lambda: jobs.first_body(scene))
+        self.edit(self._first_body)
 
     def new_feeder(self, scene: Scene) -> Feeder:
         """For a worker, which has `scene` to itself. It falls back from a backend that fails."""
@@ -162,6 +171,17 @@ class Session:
             self.can_pick = True
 
         return None if self.can_pick else Job("Getting ready", _pick_once, ready)
+
+    def _first_body(self) -> Job[tuple[Vector | None, Body]] | None:
+        if (job := jobs.first_body(self.scene)) is None:
+            return None
+        up = self.scene.up
+
+        def apply(result: tuple[Vector | None, Body]) -> None:
+            job.apply(result)
+            self.doubted_up = None if result[0] is None else up
+
+        return replace(job, apply=apply)
 
     def _say_cancelled(self, task: Task) -> None:
         self.toasts.info(f"{task.label}: cancelled")

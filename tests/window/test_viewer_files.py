@@ -3,12 +3,13 @@
 import os
 import shutil
 import threading
+from dataclasses import replace
 
 import imageio.v3 as iio
 import imgui
 import pytest
 from jellysplat.scene import open_scene
-from jellysplat.splats import load
+from jellysplat.splats import load, save
 from jellysplat.ui.dialogs.files import list_folder
 from jellysplat.ui.fonts import fonts
 
@@ -191,3 +192,57 @@ def test_a_wobble_waits_behind_a_dialog(app):
     assert app.scene.moment == moment
     app.key("Esc")
     app.run_until(lambda: app.scene.moment != moment)
+
+
+def test_typing_replaces_the_suggested_name_whatever_an_earlier_dialog_held(app):
+    for chord, name in (("Ctrl+O", "abc"), ("Ctrl+S", "work"), ("Ctrl+S", "other")):
+        app.key(chord)
+        app.run_until(lambda: app.viewer.gui.io.want_text_input)
+        app.type(name)
+        assert app.session.dialogs.top.name == name
+        app.key("Esc")
+        app.run_until(lambda: not app.viewer.gui.io.want_text_input)
+
+
+def test_open_with_nothing_chosen_opens_the_folder_that_is_shown(app, folder, monkeypatch):
+    opened = []
+    monkeypatch.setattr(app.desk.documents, "open", opened.extend)
+    app.key("Ctrl+O")
+    app.click("Open")
+    assert opened == [folder]
+
+
+def test_saving_does_not_start_in_a_folder_that_cannot_be_written(app, folder, monkeypatch):
+    (home := folder / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setattr(os, "access", lambda path, _: path != folder)
+    app.key("Ctrl+S")
+    assert app.session.dialogs.top.folder == home
+
+
+def test_a_capture_opens_ready_to_be_grabbed(app, folder):
+    app.key("4")
+    app.open(folder / "capture.ply")
+    assert (app.desk.toolbox.tool.name, app.desk.tab) == ("Grab", "Body")
+
+
+def test_the_first_export_after_a_take_is_a_clip(app):
+    record_briefly(app)
+    app.click("Body")
+    app.key("Ctrl+E")
+    app.click("MP4")
+
+
+@pytest.mark.parametrize(("answer", "up"), [("Stand it up", (0, 0, -1)), ("Leave it", (0, -1, 0))])
+def test_a_capture_on_its_side_offers_to_stand_up(app, folder, answer, up):
+    assert answer not in app.spy.rectangles
+    toy = load(folder / "capture.ply")
+    save(replace(toy, positions=toy.positions[:, [0, 2, 1]].copy(), up=None), folder / "side.ply")
+    app.open(folder / "side.ply")
+    app.scroll((400, 600), -3)
+    app.click(answer)
+    app.settle()
+    assert app.scene.up == pytest.approx(up, abs=0.05)
+    framed = app.scene.view.distance == pytest.approx(app.scene.framing().distance)
+    assert framed == (answer == "Stand it up")
+    assert answer not in app.spy.rectangles

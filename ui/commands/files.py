@@ -2,6 +2,7 @@
 
 from ..desk import Desk
 from ..dialogs.export import ExportDialog
+from ..exports import Order
 from ..fonts import Icon
 from .command import always, command
 
@@ -23,7 +24,8 @@ def save_as(desk: Desk) -> None:
 
 @command("Export", Icon.EXPORT, "Export a clip, a picture or the posed splats", "Ctrl+E")
 def export(desk: Desk) -> None:
-    kind = "clip" if desk.tab == "Record" else None
+    first_export_of_a_take = desk.scene.takes and desk.exports.order == Order()
+    kind = "clip" if desk.tab == "Record" or first_export_of_a_take else None
     desk.session.dialogs.show(ExportDialog(desk.session, desk.exports, kind))
 
 

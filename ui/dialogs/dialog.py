@@ -1,5 +1,6 @@
 """What all dialogs share, and the plainest one."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 
@@ -11,10 +12,14 @@ from ..input import Input
 from ..theme import GAP, MARGIN
 
 BUTTON_WIDTH = 104
+FADE_SECONDS = 0.25
+"""Enough for imgui to dim what lies behind a dialog."""
 
 
 class Dialog(ABC):
     width = 420
+    tallest: float | None = None
+    """For one whose height varies: its top stays put, so that no control leaves the pointer."""
 
     def __init__(self, title: str) -> None:
         self.title = title
@@ -58,14 +63,20 @@ class Dialogs:
 
     def __init__(self) -> None:
         self._stack: list[Dialog] = []
+        self._shown_at = 0.0
 
     @property
     def top(self) -> Dialog | None:
         return self._stack[-1] if self._stack else None
 
+    @property
+    def fading_in(self) -> bool:
+        return bool(self._stack) and time.monotonic() - self._shown_at < FADE_SECONDS
+
     def show(self, dialog: Dialog) -> None:
         """Put `dialog` on top, in place of any other with its title."""
         self._stack = [*(other for other in self._stack if other.title != dialog.title), dialog]
+        self._shown_at = time.monotonic()
 
     def draw(self, keys: Input) -> None:
         dialog = self.top
@@ -74,7 +85,10 @@ class Dialogs:
         width, height = imgui.get_io().display_size
         if not imgui.is_popup_open("dialog"):
             imgui.open_popup("dialog")
-        imgui.set_next_window_position(width / 2, height / 2, imgui.ALWAYS, 0.5, 0.5)
+        y, pivot = (
+            (height / 2, 0.5) if dialog.tallest is None else ((height - dialog.tallest) / 2, 0)
+        )
+        imgui.set_next_window_position(width / 2, max(y, 0), imgui.ALWAYS, 0.5, pivot)
         imgui.set_next_window_size(max(min(dialog.width, width - 2 * MARGIN), 100), 0)
         imgui.push_style_var(imgui.STYLE_WINDOW_PADDING, (20, 18))
         flags = imgui.WINDOW_NO_TITLE_BAR | imgui.WINDOW_NO_RESIZE | imgui.WINDOW_NO_MOVE

@@ -26,7 +26,7 @@ _RATES = {rate: f"{rate} fps" for rate in (24, 25, 30, 50, 60)}
 
 
 class ExportDialog(Dialog):
-    width = 500
+    width, tallest = 500, 380
 
     def __init__(self, session: Session, exports: Exports, kind: Kind | None = None) -> None:
         super().__init__("Export")

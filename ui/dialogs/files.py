@@ -153,7 +153,9 @@ class _Browser(Dialog):
         if self._wants_keyboard:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
-        changed, self.name = imgui.input_text_with_hint("##name", hint, self.name, 4096)
+        # Or imgui would put the caret where the last dialog left it, in the middle of the name.
+        flags = imgui.INPUT_TEXT_AUTO_SELECT_ALL * self._wants_keyboard
+        changed, self.name = imgui.input_text_with_hint("##name", hint, self.name, 4096, flags)
         self._wants_keyboard &= not imgui.is_item_active()
         if changed:
             self.chosen, self.problem = [], ""
@@ -187,7 +189,7 @@ class OpenDialog(_Browser):
             return
         if not os.path.exists(paths[0]):  # noqa: PTH110
             self.problem, self._wants_keyboard = f"There is no {paths[0]}", True
-        elif answer == "Open" and len(paths) == 1 and paths[0].is_dir():
+        elif answer == "Open" and len(paths) == 1 and paths[0].is_dir() and paths[0] != self.folder:
             self.enter_typed(paths[0])
         else:
             self.closed = True

@@ -70,7 +70,9 @@ def _refit(desk: Desk, then: Callable[[], object] | None, **changes: Any) -> Non
 
 
 def _draw_no_body(desk: Desk) -> None:
-    if desk.session.editing.busy or desk.session.loading.busy:
+    if desk.session.loading.busy:
+        return
+    if desk.session.editing.busy:
         widgets.note("Getting the subject ready to wobble. You can look around meanwhile.")
         return
     widgets.note("Nothing is soft yet. Select an object and make it a soft body.")

@@ -1,12 +1,13 @@
 """What floats over the picture: progress, messages, hints and the replay's controls."""
 
 import time
+from itertools import accumulate
 
 import imgui
 
 from ...scene.takes.take import Replay
 from .. import theme, widgets
-from ..commands import bodies, selection
+from ..commands import bodies, selection, view
 from ..desk import Desk
 from ..fonts import Icon, fonts
 from ..gl import Viewport
@@ -14,11 +15,12 @@ from ..tasks import Lane
 from ..theme import MARGIN
 from ..tools.catalogue import Hint
 
-CARD_WIDTH = 340
+CARD_WIDTH = 310
 SHOWN_AFTER = 0.2
 """Seconds; quicker work would only make its card flicker."""
 EXPLAINED_AFTER = 3
 SLOW_FRAME = 1.5
+_HINT_PADDING = 34
 
 
 def progress_cards(desk: Desk, viewport: Viewport) -> None:
@@ -70,6 +72,21 @@ def badge(desk: Desk, viewport: Viewport) -> None:
             widgets.coloured(f"{Icon.PAUSE}  Paused: Space goes on", theme.GOLD)
 
 
+def upright_offer(desk: Desk, viewport: Viewport) -> None:
+    """Nothing works well in a scene that lies on its side, so this stays until it is answered."""
+    session = desk.session
+    if session.doubted_up != desk.scene.up:
+        return
+    with widgets.card("upright", viewport.at(0.5, 0.2), (0.5, 0), padding=(16, 14)):
+        widgets.coloured("This capture does not seem to be upright", font=fonts.strong)
+        if widgets.button(f"{Icon.LEVEL}  Stand it up", look=widgets.PRIMARY, width=150):
+            session.doubted_up = None
+            view.level(desk)
+        imgui.same_line()
+        if widgets.button("Leave it", width=150):
+            session.doubted_up = None
+
+
 def toast_cards(desk: Desk, viewport: Viewport) -> None:
     """The newest is lowest. A click dismisses one."""
     x, y = viewport.at(0.5, 1)
@@ -92,9 +109,9 @@ def foot_card(desk: Desk, viewport: Viewport) -> None:
     if (replay := desk.scene.replay) is not None:
         with widgets.card("replay", anchor, (0.5, 1), padding=(8, 8)):
             _draw_replay(desk, replay, min(viewport.width / 2, 380))
-    elif viewport.width > 600 and len(desk.scene.splats):
+    elif len(desk.scene.splats):
         with widgets.card("hints", anchor, (0.5, 1), flags=imgui.WINDOW_NO_INPUTS):
-            for keys, meaning in _hints(desk):
+            for keys, meaning in _fitting(_hints(desk), viewport.width - 4 * MARGIN):
                 widgets.keycap(keys)
                 imgui.same_line()
                 widgets.coloured(meaning, theme.MUTED)
@@ -105,10 +122,16 @@ def _hints(desk: Desk) -> tuple[Hint, ...]:
     """The tool's, with what the user is likeliest to want next."""
     tool = desk.toolbox.tool
     if tool.selects and desk.counts.selected:
-        return (*tool.hints[:-1], (selection.soften.keys[0], "make it a soft body"))
+        return ((selection.soften.keys[0], "make it a soft body"), *tool.hints[:-1])
     if not (tool.selects or desk.scene.bodies):
         return (("Drag", "orbit"), ("Wheel", "zoom"), ("Double click", "focus"))
     return tool.hints
+
+
+def _fitting(hints: tuple[Hint, ...], room: float) -> list[Hint]:
+    """As many of the first as there is room for."""
+    ends = accumulate(imgui.calc_text_size("".join(hint)).x + _HINT_PADDING for hint in hints)
+    return [hint for hint, end in zip(hints, ends, strict=True) if end <= room]
 
 
 def _draw_replay(desk: Desk, replay: Replay, width: float) -> None:

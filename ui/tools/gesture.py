@@ -5,7 +5,9 @@ import math
 from ...scene import Orbit
 from ...splats import Camera
 from ..cage_overlay import ScreenCages
+from ..cameras import camera_of
 from ..input import CLICK_SLOP, Input, Point
+from ..marks import Mark
 from ..navigation import DEGREES_A_POINT
 from ..session import Session
 
@@ -39,11 +41,15 @@ class Gesture:
     def cancel(self) -> None:
         """It ends, with nothing more to come of it."""
 
+    def marks(self) -> list[Mark]:
+        """What shows it over the picture."""
+        return []
+
     def draw(self) -> None:
-        """Show it over the picture."""
+        """Show it over the picture with imgui, where marks will not do."""
 
     def camera(self) -> Camera:
-        return self.scene.view.camera(*self.viewport.pixels)
+        return camera_of(self.scene.view, self.viewport.pixels)
 
     def pixel(self, place: Point) -> Point:
         return self.viewport.pixel(place)

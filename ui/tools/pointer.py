@@ -9,8 +9,10 @@ import numpy as np
 from ...scene import Body
 from ...splats.arrays import Doubles
 from .. import theme
-from ..cage_overlay import Marker, ScreenCages, draw_handles, draw_pins, marker_at
+from ..cage_overlay import Marker, ScreenCages, handle_marks, marker_at, pin_marks
+from ..gl import Viewport
 from ..input import LEFT, MIDDLE, NOWHERE, Input, Point
+from ..marks import Mark
 from ..session import Session
 from .catalogue import BOX, BRUSH, LASSO, OBJECT, POSE, Toolbox
 from .gesture import Gesture, Orbiting, Panning
@@ -68,17 +70,21 @@ class Pointer:
             self.gesture.cancel()
         self.gesture = None
 
-    def draw(self, keys: Input, screen: ScreenCages) -> None:
-        """Handles, pins, and the gesture under way."""
-        place, draw = self.resting_place, imgui.get_background_draw_list()
-        draw.push_clip_rect(*screen.viewport.at(0, 0), *screen.viewport.at(1, 1))
+    def marks(self, screen: ScreenCages) -> list[Mark]:
+        """Handles, pins, and the hand."""
+        place, marks = self.resting_place, []
         if self.shows_cage:
-            hovered = marker_at(screen.handles, place)
+            hovered = None if place == NOWHERE else marker_at(screen.handles, place)
             held = self.gesture and self.gesture.vertex
-            draw_handles(screen, held if hovered is None else hovered.vertex)
-        if self.shows_cage or self._toolbox.tool is POSE:
-            pins = self._pins(screen)
-            draw_pins(pins, marker_at(pins, place))
+            marks += handle_marks(screen, held if hovered is None else hovered.vertex)
+        if (self.shows_cage or self._toolbox.tool is POSE) and (pins := self._pins(screen)):
+            marks += pin_marks(pins, marker_at(pins, place))
+        return marks + (self.gesture.marks() if self.gesture else [])
+
+    def draw(self, keys: Input, viewport: Viewport) -> None:
+        """The outline that is being drawn, and the brush."""
+        draw = imgui.get_background_draw_list()
+        draw.push_clip_rect(*viewport.at(0, 0), *viewport.at(1, 1))
         if self.gesture is not None:
             self.gesture.draw()
         if self._toolbox.tool is BRUSH:
@@ -141,10 +147,10 @@ class Pointer:
         return screen.moment.pick(screen.camera, *screen.viewport.pixel(self.place))
 
     def _pins(self, screen: ScreenCages) -> list[Marker]:
-        if not self._shows_live_bodies(screen):
+        pinned = [body.pin_markers for body in screen.cages.bodies]
+        if not (any(map(len, pinned)) and self._shows_live_bodies(screen)):
             return []
-        cages = screen.cages
-        return screen.markers(cages.renumbered([body.pin_markers for body in cages.bodies]))
+        return screen.markers(screen.cages.renumbered(pinned))
 
     def _shows_live_bodies(self, screen: ScreenCages) -> bool:
         """Not a take's, nor those from before an edit that has yet to be drawn."""

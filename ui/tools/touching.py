@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-import imgui
-
 from ...scene import Body
 from ...splats import Camera
 from ...splats.arrays import Doubles
 from .. import theme
 from ..cage_overlay import ScreenCages
+from ..cameras import local_camera_of
 from ..input import Input
+from ..marks import Mark, disc
 from ..session import Session
 from .catalogue import GRIP_RADII
 from .gesture import Gesture
@@ -76,11 +76,9 @@ class Pulling(Gesture):
         body, forward = self.touch.body, self.scene.view.rotation[:, 2]
         body.push(forward * POKE_SPEED * body.size, self.touch.point, self.radius)
 
-    def draw(self) -> None:
-        if self.vertex is None and self.scene.hand is not None:
-            draw = imgui.get_background_draw_list()
-            draw.add_circle_filled(*self.last, 13, theme.packed(theme.GOLD, 0.25), 24)
-            draw.add_circle(*self.last, 13, theme.packed(theme.GOLD), 24, 1.5)
+    def marks(self) -> list[Mark]:
+        on_surface = self.vertex is None and self.scene.hand is not None
+        return [disc(*self.last, 12, (*theme.GOLD[:3], 0.25), theme.GOLD, 1.5)] * on_surface
 
     def _take_hold(self) -> None:
         if self.vertex is not None and self.scene.shape.cages is self._cages:
@@ -89,7 +87,7 @@ class Pulling(Gesture):
             self.scene.grab(self.touch.point, radius=self.radius, body=self.touch.body)
 
     def _local_camera(self) -> Camera:
-        return self.camera().relative_to(self.scene.splats.origin)
+        return local_camera_of(self.scene.view, self.viewport.pixels, self.scene.splats)
 
 
 class Posing(Pulling):

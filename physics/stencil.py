@@ -24,7 +24,8 @@ class Stencil(NamedTuple):
         pairs = tets[:, :, None].astype(np.int64) * count + tets[:, None, :]
         distinct, entry_of_pair = np.unique(pairs.ravel(), return_inverse=True)
         terms = (shares[:, :, None, None] * weight_gradients[:, None]).reshape(-1, 3)
-        slopes = np.stack([np.bincount(entry_of_pair, column) for column in terms.T], axis=1)
+        sums = [np.bincount(entry_of_pair, column) for column in terms.T]
+        slopes = np.stack(sums, axis=1, dtype=np.float64)
         vertices, neighbours = np.divmod(distinct, count)
         return cls(np.searchsorted(vertices, np.arange(count + 1)), neighbours, slopes)
 

@@ -170,8 +170,8 @@ class Document:
             return
         untouched = {revision: body for body, revision in self._revisions.items()}
         self._revisions = {
-            untouched.get(revision) or Body.restore(snapshot): revision
-            for revision, snapshot in record.bodies
+            untouched.get(revision) or Body.restore(snapshot, body.anatomy): revision
+            for body, (revision, snapshot) in zip(record.state.bodies, record.bodies, strict=True)
         }
         self.state = replace(record.state, bodies=tuple(self._revisions))
         self._after_edit()

@@ -266,9 +266,10 @@ class Scene(Document):
             self.view = self.view.with_up(self.up)
         if self._grip is not None and self._grip.body not in self.bodies:
             self.release()
-        if self.bodies != self._clock.cages.bodies:
+        if self.bodies != (before := self._clock.cages.bodies):
             self._clock = Clock(Cages(self.bodies, len(self.splats)))
-            self._cut_recording("the bodies changed")
+            if [body.anatomy for body in self.bodies] != [body.anatomy for body in before]:
+                self._cut_recording("the bodies changed")
 
 
 def _sphere_of(body: Body, splats: Splats, visible: Mask) -> Sphere:

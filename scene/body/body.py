@@ -235,9 +235,10 @@ class Body:
         }
 
     @classmethod
-    def restore(cls, snapshot: Mapping[str, np.ndarray]) -> "Body":
+    def restore(cls, snapshot: Mapping[str, np.ndarray], anatomy: Anatomy | None = None) -> "Body":
+        """`anatomy` is the one that the snapshot was taken with, if it is still at hand."""
         try:
-            body = cls(Anatomy.from_arrays(snapshot))
+            body = cls(anatomy or Anatomy.from_arrays(snapshot))
             body._restore_state(snapshot)
         except KeyError as missing:
             raise JellysplatError(f"a saved body lacks its {missing}") from None

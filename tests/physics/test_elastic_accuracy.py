@@ -201,3 +201,13 @@ def test_bad_arguments_are_named():
     solver.positions[0] = np.nan
     with pytest.raises(JellysplatError, match="finite"):
         solver.step()
+
+
+def test_motion_may_be_set_from_lists_and_a_wrong_shape_is_named():
+    solver = ElasticSolver(block_cage((1, 1, 1), 1), Material(1e5))
+    solver.velocities = [(0.6, 0, 0)] * 8
+    solver.step()
+    assert np.allclose(solver.positions - solver.cage.vertices, (0.01, 0, 0), atol=1e-6)
+    solver.velocities = (1, 0, 0)
+    with pytest.raises(JellysplatError, match="shape"):
+        solver.step()

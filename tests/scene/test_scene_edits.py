@@ -242,3 +242,16 @@ def test_a_hidden_subject_is_still_the_subject_when_the_scene_is_stood_up(captur
     jobs.stand_up(scene, "-y").run()
     members = members_of(scene)
     assert members[post].mean() > 0.9 > 0.05 > members[~post].mean()
+
+
+def test_undoing_a_pose_neither_ends_a_recording_nor_loses_the_redo(scene):
+    scene.start_recording()
+    scene.grab(TOP)
+    scene.drag((0.5, -2, 0))
+    scene.advance(0.1)
+    scene.release(keep=True)
+    scene.undo()
+    scene.advance(0.1)
+    scene.redo()
+    assert len(scene.bodies[0].pin_markers) == 1
+    assert scene.stop_recording().seconds == pytest.approx(0.2)

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..splats.arrays import Doubles, Floats
 from ..splats.jit import inline, kernel
-from ..splats.lane_maths import Vector, dot
+from ..splats.lane_maths import Vector, dot, plus
 from ..splats.lanes import (
     WIDTH,
-    Lanes,
     broadcast,
     load,
     load_columns,
@@ -136,7 +135,7 @@ def advance(
             _collide(particles, walls, wall, substep)
         for at in range(0, len(particles.grip), WIDTH):
             velocity = _load(particles.velocities, at)
-            position = _plus(_load(particles.displacements, at), velocity, broadcast(substep))
+            position = plus(_load(particles.displacements, at), velocity, broadcast(substep))
             _store(particles.displacements, at, position)
             _probe(particles, at, position, velocity, ahead * substep)
         remaining, count = remaining - substep, count + 1
@@ -145,7 +144,7 @@ def advance(
 
 @inline
 def _probe(particles: Particles, at: int, position: Vector, velocity: Vector, ahead: float) -> None:
-    x, y, z = _plus(position, velocity, broadcast(ahead))
+    x, y, z = plus(position, velocity, broadcast(ahead))
     store_columns(particles.probes, at, 0, (x, y, z, z))
     for row in range(at, at + WIDTH, WIDTH // 4):
         store(particles.forces, (row, 0), broadcast(0.0))
@@ -158,11 +157,11 @@ def _kick(particles: Particles, physics: Physics, interval: float) -> Vector:
     for at in range(0, len(particles.grip), WIDTH):
         mobility = load(particles.mobilities, at)
         x, y, z, _ = load_columns(particles.forces, at, 0)
-        velocity = _plus(_load(particles.velocities, at), gravity, broadcast(interval))
-        velocity = _plus(velocity, (x, y, z), mobility * (physics.shear * interval))
-        velocity = _plus(_zero(), velocity, where(mobility > 0, 1, 0))
+        velocity = plus(_load(particles.velocities, at), gravity, broadcast(interval))
+        velocity = plus(velocity, (x, y, z), mobility * (physics.shear * interval))
+        velocity = plus(_zero(), velocity, where(mobility > 0, 1, 0))
         _store(particles.velocities, at, velocity)
-        momentum = _plus(momentum, velocity, load(particles.shares, at))
+        momentum = plus(momentum, velocity, load(particles.shares, at))
     return _totals(momentum)
 
 
@@ -171,8 +170,8 @@ def _damp(particles: Particles, drift: Vector, kept: float) -> None:
     one = broadcast(1.0)
     for at in range(0, len(particles.grip), WIDTH):
         velocity = _load(particles.velocities, at)
-        excess = _plus(_plus(velocity, drift, -one), _load(particles.spin, at), -one)
-        _store(particles.velocities, at, _plus(velocity, excess, broadcast(kept - 1)))
+        excess = plus(plus(velocity, drift, -one), _load(particles.spin, at), -one)
+        _store(particles.velocities, at, plus(velocity, excess, broadcast(kept - 1)))
 
 
 @inline
@@ -180,15 +179,15 @@ def _pull(particles: Particles, pull: Pull, interval: float) -> None:
     """Send the held point towards its target, as far as the hand's strength allows."""
     position, velocity = _zero(), _zero()
     for at in range(0, len(particles.grip), WIDTH):
-        position = _plus(position, _load(particles.displacements, at), load(particles.grip, at))
-        velocity = _plus(velocity, _load(particles.velocities, at), load(particles.grip, at))
-    gap = _plus(_spread(pull.target), _totals(position), broadcast(-1.0))
+        position = plus(position, _load(particles.displacements, at), load(particles.grip, at))
+        velocity = plus(velocity, _load(particles.velocities, at), load(particles.grip, at))
+    gap = plus(_spread(pull.target), _totals(position), broadcast(-1.0))
     rate = minimum(pull.top_speed / sqrt(dot(gap, gap)), 1 / _HAND_LAG)
-    excess = _plus(_totals(velocity), gap, -rate)
+    excess = plus(_totals(velocity), gap, -rate)
     mass = minimum(pull.strength * interval / sqrt(dot(excess, excess)), pull.mass)
     for at in range(0, len(particles.grip), WIDTH):
         share = load(particles.grip, at) * load(particles.mobilities, at) * mass
-        _store(particles.velocities, at, _plus(_load(particles.velocities, at), excess, -share))
+        _store(particles.velocities, at, plus(_load(particles.velocities, at), excess, -share))
 
 
 @inline
@@ -204,16 +203,11 @@ def _collide(particles: Particles, walls: Walls, wall: int, substep: float) -> N
         movable = load(particles.mobilities, at) > 0
         if mask_bits(movable & ((stop > 0) | (height < 0))):
             stop, lift = where(movable, stop, 0), where(movable, maximum(-height, 0.0), 0)
-            sliding = _plus(velocity, normal, -rising)
+            sliding = plus(velocity, normal, -rising)
             grip = minimum(stop * walls.frictions[wall] / sqrt(dot(sliding, sliding) + 1e-30), 1.0)
-            _store(particles.velocities, at, _plus(_plus(velocity, normal, stop), sliding, -grip))
-            position = _plus(_load(particles.displacements, at), normal, lift)
+            _store(particles.velocities, at, plus(plus(velocity, normal, stop), sliding, -grip))
+            position = plus(_load(particles.displacements, at), normal, lift)
             _store(particles.displacements, at, position)
-
-
-@inline
-def _plus(a: Vector, b: Vector, scale: Lanes) -> Vector:
-    return a[0] + b[0] * scale, a[1] + b[1] * scale, a[2] + b[2] * scale
 
 
 @inline

@@ -13,7 +13,7 @@ from ..splats import Binding, Camera, Pose, Splats
 from ..splats.arrays import Doubles, Floats, Indices, Mask
 from ..splats.deform import deformation, deformed_positions
 from ..splats.jit import inline, kernel
-from ..splats.lane_maths import cross, dot, row_times
+from ..splats.lane_maths import cross, dot, plus, row_times
 
 Triple = tuple[float, float, float]
 
@@ -114,14 +114,9 @@ def _row(table: Floats | Doubles, index: int) -> Triple:
 
 
 @inline
-def _plus(a: Triple, factor: float, b: Triple) -> Triple:
-    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
-
-
-@inline
 def _seen(lens: _Lens, centre: Triple) -> Triple:
     """The slopes x / z and y / z, and the depth z."""
-    offset = _plus(centre, -1.0, (lens.position[0], lens.position[1], lens.position[2]))
+    offset = plus(centre, (lens.position[0], lens.position[1], lens.position[2]), -1.0)
     depth = dot(_row(lens.axes, 2), offset)
     return dot(_row(lens.axes, 0), offset) / depth, dot(_row(lens.axes, 1), offset) / depth, depth
 
@@ -159,7 +154,7 @@ def _spread(
         direction = row_times(direction, (_row(gradient, 0), _row(gradient, 1), _row(gradient, 2)))
     axis = _row(wxyz[:, 1:], splat)
     across = cross(direction, axis)
-    x, y, z = _plus(_plus(direction, 2.0 * wxyz[splat, 0], across), 2.0, cross(across, axis))
+    x, y, z = plus(plus(direction, across, 2.0 * wxyz[splat, 0]), cross(across, axis), 2.0)
     return x * scales[splat, 0], y * scales[splat, 1], z * scales[splat, 2]
 
 
@@ -184,8 +179,8 @@ def _project(
         forward = _spread(_row(lens.axes, 2), splat, scales, wxyz, gradients)
         right = _spread(_row(lens.axes, 0), splat, scales, wxyz, gradients)
         down = _spread(_row(lens.axes, 1), splat, scales, wxyz, gradients)
-        right = _plus(right, -min(max(x, -limit_x), limit_x), forward)
-        down = _plus(down, -min(max(y, -limit_y), limit_y), forward)
+        right = plus(right, forward, -min(max(x, -limit_x), limit_x))
+        down = plus(down, forward, -min(max(y, -limit_y), limit_y))
         zoom_x, zoom_y = lens.fx / depth, lens.fy / depth
         xx, yy = zoom_x * zoom_x * dot(right, right), zoom_y * zoom_y * dot(down, down)
         xy = zoom_x * zoom_y * dot(right, down)

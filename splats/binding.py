@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints
 from .errors import JellysplatError
@@ -55,14 +54,3 @@ class Pose:
     """(v, 3) positions x."""
     maps: Floats
     """(v, 3, 4) matrices [F | x - ½ F rest]."""
-
-    @classmethod
-    def from_gradients(cls, rest: ArrayLike, vertices: ArrayLike, gradients: ArrayLike) -> "Pose":
-        """From rest and current positions (v, 3) and deformation gradients F (v, 3, 3)."""
-        rest, vertices = np.asarray(rest, np.float32), np.array(vertices, np.float32)
-        maps = np.empty((len(vertices), 3, 4), np.float32)
-        maps[:, :, :3] = gradients
-        # Whole columns at a time: NumPy is slow along rows this short.
-        moved = sum(maps[:, :, axis].T * rest[:, axis] for axis in range(3))
-        maps[:, :, 3] = (vertices.T - 0.5 * moved).T
-        return cls(vertices, maps)

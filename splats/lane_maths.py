@@ -1,4 +1,4 @@
-"""Small vector and transcendental helpers. They work on `Lanes`; the first three on floats too."""
+"""Small vector and transcendental helpers. They work on `Lanes`; the first four on floats too."""
 
 from .jit import inline
 from .lanes import Lanes, bits_of, floor, from_bits, maximum, minimum, to_floats, to_ints
@@ -6,6 +6,11 @@ from .lanes import Lanes, bits_of, floor, from_bits, maximum, minimum, to_floats
 Vector = tuple[Lanes, Lanes, Lanes]
 Matrix = tuple[Vector, Vector, Vector]
 """Three rows."""
+
+
+@inline
+def plus(a: Vector, b: Vector, scale: Lanes) -> Vector:
+    return a[0] + b[0] * scale, a[1] + b[1] * scale, a[2] + b[2] * scale
 
 
 @inline

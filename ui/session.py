@@ -201,6 +201,6 @@ def _pick_once() -> None:
     binding = Binding(
         np.arange(4, dtype=np.int32)[None], np.zeros(1, np.int32), np.eye(1, 4, dtype=np.float32), 4
     )
-    pose = Pose.from_gradients(corners, corners, np.tile(np.eye(3), (4, 1, 1)))
+    pose = Pose(corners, np.zeros((4, 3, 4), np.float32))
     camera = Camera.look_at((0, 0, -5), (0, 0, 0), size=(8, 8))
     pick(_dots(1), camera, 4, 4, binding=binding, pose=pose)

@@ -5,7 +5,7 @@ import numpy as np
 from ...splats.arrays import Floats, Indices, Ints
 from ...splats.deform import Rig, deform_group, nearest_rotation, volume_opacity
 from ...splats.jit import inline, kernel
-from ...splats.lane_maths import Matrix, Vector, cross, dot, log2, row_times
+from ...splats.lane_maths import Matrix, Vector, cross, dot, log2, plus, row_times
 from ...splats.lanes import (
     WIDTH,
     IntLanes,
@@ -105,12 +105,7 @@ def _pixel_range(centre: Lanes, radius: Lanes, pixels: int) -> tuple[Lanes, Lane
 def _unrotate(vector: Vector, gradient: Matrix) -> Vector:
     w, x, y, z = nearest_rotation(gradient, 0.95)
     once = cross(vector, (x, y, z))
-    twice = cross(once, (x, y, z))
-    return (
-        vector[0] + 2.0 * (w * once[0] + twice[0]),
-        vector[1] + 2.0 * (w * once[1] + twice[1]),
-        vector[2] + 2.0 * (w * once[2] + twice[2]),
-    )
+    return plus(plus(vector, once, 2.0 * w), cross(once, (x, y, z)), 2.0)
 
 
 @inline

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from jellysplat.splats import UNBOUND, Binding, JellysplatError, Pose
+from jellysplat.physics import Cage
+from jellysplat.splats import UNBOUND, Binding, JellysplatError
 from jellysplat.splats.deform import deformation, deformed_positions
 from scipy.spatial.transform import Rotation
 
 CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], float)
+CAGE = Cage(CORNERS, [[0, 1, 2, 3]])
 
 
 def deform_affinely(matrix, shift=(0, 0, 0), count=37):
@@ -15,7 +17,7 @@ def deform_affinely(matrix, shift=(0, 0, 0), count=37):
     opacities = np.linspace(0, 1, count, dtype=np.float32)
     tet_of_splat = np.where(np.arange(count) % 3 == 1, UNBOUND, 0)
     binding = Binding(np.array([[0, 1, 2, 3]]), tet_of_splat, weights, 4)
-    pose = Pose.from_gradients(CORNERS, CORNERS @ matrix.T + shift, np.tile(matrix, (4, 1, 1)))
+    pose = CAGE.pose(CORNERS @ matrix.T + shift)
     result = deformation(positions, opacities, binding, pose)
     assert np.array_equal(deformed_positions(positions, binding, pose), result.centres)
     return positions, opacities, tet_of_splat == 0, result
@@ -53,6 +55,6 @@ def test_a_cage_crushed_to_a_point_gives_finite_values():
 
 def test_a_pose_of_another_cage_is_refused():
     binding = Binding(np.array([[0, 1, 2, 3]]), np.zeros(1), np.full((1, 4), 0.25), 5)
-    pose = Pose.from_gradients(CORNERS, CORNERS, np.tile(np.eye(3), (4, 1, 1)))
+    pose = CAGE.pose(CORNERS)
     with pytest.raises(JellysplatError, match="4 vertices"):
         deformed_positions(np.zeros((1, 3), np.float32), binding, pose)

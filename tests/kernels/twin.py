@@ -1,7 +1,8 @@
 """The picture in slow, plain float64 NumPy, and scenes to try it on."""
 
 import numpy as np
-from jellysplat.splats import Binding, Camera, Pose, Splats
+from jellysplat.physics import Cage
+from jellysplat.splats import Binding, Camera, Splats
 from scipy.spatial.transform import Rotation
 from scipy.special import sph_harm_y
 
@@ -46,7 +47,7 @@ def affine_rig(splats, matrix, bound=True):
     weights = points @ np.linalg.inv(np.c_[CORNERS, np.ones(4)])
     tet_of_splat = np.where(np.broadcast_to(bound, len(splats)), 0, -1)
     binding = Binding(np.array([[0, 1, 2, 3]]), tet_of_splat, weights, 4)
-    return binding, Pose.from_gradients(CORNERS, CORNERS @ matrix.T, np.tile(matrix, (4, 1, 1)))
+    return binding, Cage(CORNERS, binding.tets).pose(CORNERS @ matrix.T)
 
 
 def harmonics(direction, degree):

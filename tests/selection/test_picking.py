@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from jellysplat.kernels import create_renderer
+from jellysplat.physics import Cage
 from jellysplat.scene.picking import nearest_splat, pick
 from jellysplat.scene.selection import (
     box_region,
@@ -11,7 +12,7 @@ from jellysplat.scene.selection import (
     lasso_region,
     splats_in_region,
 )
-from jellysplat.splats import UNBOUND, Binding, Camera, JellysplatError, Pose
+from jellysplat.splats import UNBOUND, Binding, Camera, JellysplatError
 from labelled_scenes import balls
 from scipy.spatial.transform import Rotation
 
@@ -34,7 +35,7 @@ def affine_pose(splats, bound, matrix, shift):
     corners = np.concatenate([np.zeros((1, 3)), np.eye(3)])
     weights = np.column_stack([1 - splats.positions.sum(axis=1), splats.positions])
     binding = Binding([[0, 1, 2, 3]], np.where(bound, 0, UNBOUND), weights, 4)
-    pose = Pose.from_gradients(corners, corners @ matrix.T + shift, np.tile(matrix, (4, 1, 1)))
+    pose = Cage(corners, binding.tets).pose(corners @ matrix.T + shift)
     return {"binding": binding, "pose": pose}
 
 

@@ -13,6 +13,14 @@ def toy():
     return toy_scene()
 
 
+def test_toy_keeps_the_splats_that_saved_projects_name(toy):
+    """A project on the toy holds splat numbers, so another toy would need a migration."""
+    splats, _ = toy
+    landmarks = [[0.200, -0.775, -0.046], [0.330, -0.565, 0.109], [0.390, -0.477, -0.173]]
+    assert len(splats) == 106_536
+    assert np.allclose(splats.positions[:90_000:30_000], landmarks, atol=1e-3)
+
+
 def test_toy_is_valid_and_the_same_every_time(toy):
     (splats, mask), (again, mask_again) = toy, toy_scene()
     assert 90_000 < len(splats) < 110_000

@@ -16,6 +16,7 @@ layout(std140) uniform View {
 
 // From blended colour and the light that is left to what the picture stores.
 vec4 finished_pixel(vec3 colour, float light) {
-    if (with_alpha) return vec4(colour / max(1.0 - light, 1e-6), 1.0 - light);
-    return vec4(colour + light * background, 1.0);
+    vec4 pixel = vec4(colour + light * background, 1.0);
+    if (with_alpha) pixel = vec4(colour / max(1.0 - light, 1e-6), 1.0 - light);
+    return floor(pixel * 255.0 + 0.5) / 255.0;  // Drivers need not round to the nearest.
 }

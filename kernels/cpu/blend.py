@@ -200,7 +200,7 @@ def blend(
         length = lengths[tile]
         keys = collect(bins, tile, length)
         sort_keys(keys, splat_of_slot)
-        open_blocks = clear_tile(sums, view, x, y)
+        open_blocks = clear_tile(sums, view, x, y) if length else 0
         for start in range(0, length, _BATCH):
             count = min(_BATCH, length - start)
             _list_slots(keys, start, count, footprints, slots)
@@ -218,4 +218,4 @@ def blend(
                     open_blocks &= ~(1 << block)
             if not open_blocks:
                 break
-        write_tile(sums, view, x, y, image)
+        write_tile(sums, length == 0, view, x, y, image)

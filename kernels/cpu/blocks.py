@@ -4,7 +4,18 @@ import numpy as np
 
 from ...splats.arrays import Bytes, Floats
 from ...splats.jit import inline
-from ...splats.lanes import Lanes, broadcast, bytes_storer, load, maximum, minimum, store, to_ints
+from ...splats.lane_maths import plus
+from ...splats.lanes import (
+    IntLanes,
+    Lanes,
+    broadcast,
+    bytes_storer,
+    load,
+    maximum,
+    minimum,
+    store,
+    to_ints,
+)
 from ..picture import View
 
 BLOCKS = 8
@@ -37,24 +48,35 @@ def clear_tile(sums: Floats, view: View, x: int, y: int) -> int:
 
 
 @inline
-def _byte(value: Lanes) -> Lanes:
+def _byte(value: Lanes) -> IntLanes:
     return to_ints(minimum(value * 255.0 + 0.5, 255.0))
 
 
 @inline
-def write_tile(sums: Floats, view: View, x: int, y: int, image: Bytes) -> None:
-    """`image` is (height, width × channels), in whole blocks."""
+def _finished(red: Lanes, green: Lanes, blue: Lanes, light: Lanes, view: View) -> IntLanes:
+    """RGBA, a pixel to a word."""
+    if view.alpha:
+        gain = 1.0 / maximum(1.0 - light, 1e-6)
+        colour = red * gain, green * gain, blue * gain
+    else:
+        colour = plus((red, green, blue), view.background, light)
+    words = _byte(colour[0]) | _byte(colour[1]) << 8 | _byte(colour[2]) << 16
+    return words | _byte(1.0 - light) << 24
+
+
+@inline
+def write_tile(sums: Floats, empty: bool, view: View, x: int, y: int, image: Bytes) -> None:
+    """`image` is (height, width × channels), in whole blocks. An empty tile needs no sums."""
+    zero = broadcast(0.0)
+    words = _finished(zero, zero, zero, broadcast(1.0), view)
     for top in range(y, min(y + 4 * BLOCKS, view.height), 4):
         for left in range(x, min(x + 4 * BLOCKS, view.width), 4):
-            block = (top - y) * 2 + ((left - x) >> 2)
-            red, green = load(sums, (block, 0, 0)), load(sums, (block, 1, 0))
-            blue, light = load(sums, (block, 2, 0)), load(sums, (block, 3, 0))
+            if not empty:
+                block = (top - y) * 2 + ((left - x) >> 2)
+                red, green = load(sums, (block, 0, 0)), load(sums, (block, 1, 0))
+                blue, light = load(sums, (block, 2, 0)), load(sums, (block, 3, 0))
+                words = _finished(red, green, blue, light, view)
             if view.alpha:
-                gain = 1.0 / maximum(1.0 - light, 1e-6)
-                words = _byte(red * gain) | _byte(green * gain) << 8 | _byte(blue * gain) << 16
-                _store_rgba(image, top, 4 * left, words | _byte(1.0 - light) << 24)
+                _store_rgba(image, top, 4 * left, words)
             else:
-                words = _byte(red + light * view.background[0])
-                words |= _byte(green + light * view.background[1]) << 8
-                words |= _byte(blue + light * view.background[2]) << 16
                 _store_rgb(image, top, 3 * left, words)

@@ -7,8 +7,11 @@ and, on its `workqueue` layer, aborts the process when two threads use it at onc
 import functools
 import os
 import sys
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from queue import SimpleQueue
+
+Errand = tuple[Callable[[], object], SimpleQueue[BaseException | None]]
 
 
 def thread_count() -> int:
@@ -19,13 +22,16 @@ def thread_count() -> int:
 
 def on_threads(work: Callable[[int], object], count: int) -> None:
     """Call `work(0)` to `work(count - 1)` side by side, and wait for them all."""
-    others = [_pool(os.getpid()).submit(work, index) for index in range(1, count)]
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+    for index in range(1, count):
+        _inbox(os.getpid(), index).put((functools.partial(work, index), outcomes))
     try:
         work(0)
     finally:
-        wait(others)
-    for other in others:
-        other.result()
+        failures = [outcomes.get() for _ in range(1, count)]
+    for failure in failures:
+        if failure is not None:
+            raise failure
 
 
 def over_range(work: Callable[[int, int], object], length: int, *, grain: int = 16384) -> None:
@@ -35,6 +41,25 @@ def over_range(work: Callable[[int, int], object], length: int, *, grain: int = 
 
 
 @functools.cache
-def _pool(process_id: int) -> ThreadPoolExecutor:
-    """One pool a process, since a forked child inherits no threads."""
-    return ThreadPoolExecutor(max(1, thread_count() - 1), f"jellysplat-{process_id}")
+def _inbox(process_id: int, index: int) -> SimpleQueue[Errand]:
+    """One worker's. They are kept by process, since a forked child inherits no threads.
+
+    With an inbox each they all wake at once, where an executor's workers wake one another in turn.
+    """
+    inbox: SimpleQueue[Errand] = SimpleQueue()
+    threading.Thread(target=_serve, args=[inbox], name=f"jellysplat-{index}", daemon=True).start()
+    return inbox
+
+
+def _serve(inbox: SimpleQueue[Errand]) -> None:
+    while True:
+        _run(*inbox.get())
+
+
+def _run(work: Callable[[], object], outcomes: SimpleQueue[BaseException | None]) -> None:
+    try:
+        work()
+    except BaseException as failure:
+        outcomes.put(failure)
+    else:
+        outcomes.put(None)

@@ -37,7 +37,7 @@ def with_cage(picture: Bytes, moment: Moment, camera: Camera) -> Bytes:
 
     layer = Image.new("RGBA", tuple(extent * _SUPERSAMPLING))
     draw, point = ImageDraw.Draw(layer), point * _SUPERSAMPLING
-    opacities = (view.line_opacities * np.where(view.of_box, 1, _FITTED_BOOST))[edges].mean(axis=1)
+    opacities = (view.line_ends[:, 3] * np.where(view.of_box, 1, _FITTED_BOOST))[edges].mean(axis=1)
     _draw_lines(draw, (lines - corner) * _SUPERSAMPLING, opacities, point)
     shown = ahead & (view.facing >= style.HANDLE_FACING)
     for vertex in cages.handles[shown[cages.handles]]:

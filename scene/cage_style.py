@@ -7,6 +7,7 @@ import numpy as np
 
 from ..splats import Camera
 from ..splats.arrays import Floats, Mask
+from .body.facing import face_camera
 from .cages import Cages, Shape
 
 LINE_COLOUR = (0.25, 0.88, 1.0)
@@ -22,13 +23,15 @@ BOX_LINE_OPACITY, FITTED_LINE_OPACITY = 0.6, 0.14
 HANDLE_FACING = 0.8
 """A handle shows where `CageView.facing` is at least this."""
 
+_NO_MAPS = np.zeros((0, 3, 4), np.float32)
+
 
 @dataclass(frozen=True, eq=False)
 class CageView:
     """The cages' vertices as a camera sees them."""
 
-    points: Floats
-    """(v, 3) right, down and forward from the camera."""
+    line_ends: Floats
+    """(v, 4) right, down and forward from the camera, and the opacity of lines that end there."""
     facing: Floats
     """(v,) from 1 on the near side of a fitted cage to 0 on its far side; 1 all over a box."""
     of_box: Mask
@@ -36,28 +39,27 @@ class CageView:
     @classmethod
     def of(cls, shape: Shape, camera: Camera) -> "CageView":
         """`camera` is relative to the splats' origin."""
-        outward, of_box = _at_rest(shape.cages)
-        if shape.pose is not None:
-            outward = np.einsum("vij,vj->vi", shape.pose.maps[:, :, :3], outward)
-        rays = shape.vertices - camera.position.astype(np.float32)
-        distances = np.sqrt(np.einsum("vi,vi->v", rays, rays)) + np.float32(1e-30)
-        facing = np.clip(0.4 - 2 * np.einsum("vi,vi->v", outward, rays) / distances, of_box, 1)
-        return cls(np.matmul(rays, camera.rotation, dtype=np.float32), facing, of_box)
+        outward, of_box, full_opacities = _at_rest(shape.cages)
+        maps = _NO_MAPS if shape.pose is None else shape.pose.maps
+        ends = face_camera(shape.vertices, maps, outward, of_box, camera.position, camera.rotation)
+        facing = ends[:, 3].copy()
+        ends[:, 3] *= full_opacities
+        return cls(ends, facing, of_box)
 
     @property
-    def line_opacities(self) -> Floats:
-        """(v,) at each end of a line."""
-        fitted = self.facing * np.float32(FITTED_LINE_OPACITY)
-        return np.where(self.of_box, np.float32(BOX_LINE_OPACITY), fitted)
+    def points(self) -> Floats:
+        return self.line_ends[:, :3]
 
 
 @lru_cache(maxsize=1)
-def _at_rest(cages: Cages) -> tuple[Floats, Mask]:
-    """Each vertex's normal, which points away from its tetrahedra, and whether it is a box's."""
+def _at_rest(cages: Cages) -> tuple[Floats, Mask, Floats]:
+    """Each vertex's normal, away from its tetrahedra; whether it is a box's; its lines' opacity."""
     tets = cages.renumbered([body.cage.tets.ravel() for body in cages.bodies]).reshape(-1, 4)
     corners = cages.rest[tets].astype(np.float64)
     outward = np.zeros(cages.rest.shape)
     np.add.at(outward, tets, corners - corners.mean(axis=1, keepdims=True))
     outward /= np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-30)
     boxes = np.array([body.kind == "box" for body in cages.bodies], bool)
-    return outward.astype(np.float32), np.repeat(boxes, np.diff(cages.starts))
+    of_box = np.repeat(boxes, np.diff(cages.starts))
+    opacities = np.where(of_box, BOX_LINE_OPACITY, FITTED_LINE_OPACITY)
+    return outward.astype(np.float32), of_box, opacities.astype(np.float32)

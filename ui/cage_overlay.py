@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import moderngl
-import numpy as np
 
 from ..scene import cage_style as style
 from ..scene.moment import Moment
@@ -96,8 +95,7 @@ class CageLines:
     def draw(self, screen: ScreenCages, pointer: Point) -> None:
         """Draw into the current viewport. Lines are brighter around `pointer`."""
         if screen is not self._uploaded:
-            vertices = np.column_stack([screen.view.points, screen.view.line_opacities])
-            refill(self._ends, vertices.take(screen.cages.edges.ravel(), axis=0))
+            refill(self._ends, screen.view.line_ends.take(screen.cages.edges.ravel(), axis=0))
             self._uploaded = screen
         program, viewport = self._program, screen.viewport
         program["size"], program["scale"] = (viewport.width, viewport.height), viewport.scale

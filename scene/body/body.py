@@ -10,6 +10,7 @@ from ...physics import PRESETS, STEP
 from ...splats import UNBOUND, Binding, JellysplatError, Pose, Splats
 from ...splats.arrays import Doubles, Floats, Indices, Ints, Mask
 from .anatomy import DEFAULT_RESOLUTION, Anatomy
+from .facing import compile_facing
 from .motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
 from .pins import Pins
 from .touch import Grab, touch
@@ -264,6 +265,7 @@ class Body:
     def _prepared(self) -> "Body":
         """With the slow first uses done, on the thread that made it."""
         compile_solver()
+        compile_facing()
         self.cage.pose(self.positions)
         _ = self.handles
         return self

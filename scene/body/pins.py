@@ -33,7 +33,7 @@ class Pins:
     def by_user(self) -> Mask:
         return self.codes >= _USER
 
-    @property
+    @cached_property
     def markers(self) -> Indices:
         return np.unique(self.codes[self.by_user]) - _USER
 

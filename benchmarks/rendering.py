@@ -11,8 +11,8 @@ import imageio.v3 as iio
 import numpy as np
 from jellysplat.app.bench import measure, wall_times
 from jellysplat.kernels import create_renderer
-from jellysplat.scene import Scene, open_scene
-from jellysplat.splats import Camera, load_cameras
+from jellysplat.scene import Scene
+from jellysplat.splats import Camera, load, load_cameras
 from render_peers import PEERS
 
 
@@ -56,9 +56,9 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=30)
     options = parser.parse_args()
     for name in options.names or sorted(path.stem for path in options.data.glob("cameras/*.json")):
-        scene = open_scene(next(options.data.glob(f"scenes/{name}*")))
+        splats = load(next(options.data.glob(f"scenes/{name}*")))
         cameras = load_cameras(options.data / "cameras" / f"{name}.json")
-        scene = Scene(scene.splats, up=-np.mean([each.rotation[:, 1] for each in cameras], axis=0))
+        scene = Scene(splats, up=-np.mean([each.rotation[:, 1] for each in cameras], axis=0))
         report = measure(scene, cameras, options.backend, frames=options.frames)
         moving = report["moving"]
         stages = ", ".join(f"{stage} {time:.3f}" for stage, time in moving["stages"].items())

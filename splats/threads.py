@@ -21,14 +21,20 @@ def thread_count() -> int:
 
 
 def on_threads(work: Callable[[int], object], count: int) -> None:
-    """Call `work(0)` to `work(count - 1)` side by side, and wait for them all."""
+    """Call `work(0)` here and `work(1)` to `work(count - 1)` beside it, and wait for them all.
+
+    Each call has its workers to itself, so calls nest, and a frame never queues behind a load.
+    """
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
-    for index in range(1, count):
-        _inbox(os.getpid(), index).put((functools.partial(work, index), outcomes))
+    idle = _idle_workers(os.getpid())
+    inboxes = [_hire(idle) for _ in range(1, count)]
+    for index, inbox in enumerate(inboxes, 1):
+        inbox.put((functools.partial(work, index), outcomes))
     try:
         work(0)
     finally:
-        failures = [outcomes.get() for _ in range(1, count)]
+        failures = [outcomes.get() for _ in inboxes]
+        idle.extend(reversed(inboxes))
     for failure in failures:
         if failure is not None:
             raise failure
@@ -41,14 +47,21 @@ def over_range(work: Callable[[int, int], object], length: int, *, grain: int = 
 
 
 @functools.cache
-def _inbox(process_id: int, index: int) -> SimpleQueue[Errand]:
-    """One worker's. They are kept by process, since a forked child inherits no threads.
+def _idle_workers(process_id: int) -> list[SimpleQueue[Errand]]:
+    """Their inboxes. They are kept by process, since a forked child inherits no threads.
 
     With an inbox each they all wake at once, where an executor's workers wake one another in turn.
     """
-    inbox: SimpleQueue[Errand] = SimpleQueue()
-    threading.Thread(target=_serve, args=[inbox], name=f"jellysplat-{index}", daemon=True).start()
-    return inbox
+    return []
+
+
+def _hire(idle: list[SimpleQueue[Errand]]) -> SimpleQueue[Errand]:
+    try:
+        return idle.pop()
+    except IndexError:
+        inbox: SimpleQueue[Errand] = SimpleQueue()
+        threading.Thread(target=_serve, args=[inbox], name="jellysplat", daemon=True).start()
+        return inbox
 
 
 def _serve(inbox: SimpleQueue[Errand]) -> None:

@@ -2,7 +2,7 @@
 
     uv run --with "gsply[sogs,spz]==0.4.6" python benchmarks/formats.py
 
-Times are the best of a few runs after a warm-up. Peak memory is what Python and NumPy allocate,
+Times are the best of several runs after a warm-up. Peak memory is what Python and NumPy allocate,
 so it leaves out the file's mapping. gsply neither validates nor applies exp and the sigmoid.
 """
 
@@ -72,6 +72,7 @@ def best_times(jobs: list[Job], repeats: int, before: Job) -> list[float]:
     for _ in range(repeats + 1):
         for job, own_times in zip(jobs, times, strict=True):
             before()
+            time.sleep(0.02)  # gsply's OpenMP workers spin for a while after its turn.
             start = time.perf_counter()
             result = job()
             own_times.append(time.perf_counter() - start)
@@ -119,7 +120,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--counts", type=int, nargs="+", default=[100_000, 2_000_000])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--only", default="", help="only the file names that contain this")
     options = parser.parse_args()
     logging.disable()

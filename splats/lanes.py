@@ -53,12 +53,30 @@ def load(builder: Builder, array: Argument, index: Argument) -> Value:
     return builder.load(array.pointer(index.integers(), _vector_of(array.kind).ir_type), align=4)
 
 
+@operation(INTS, None, None)
+def load_bytes(builder: Builder, array: Argument, index: Argument) -> Value:
+    """`load_bytes(array, index)`: sixteen elements of a uint8 array."""
+    narrow = ir.VectorType(ir.IntType(8), WIDTH)
+    return builder.zext(
+        builder.load(array.pointer(index.integers(), narrow), align=1), INTS.ir_type
+    )
+
+
 @operation(types.none, None, None, None)
 def store(builder: Builder, array: Argument, index: Argument, lanes: Argument) -> None:
     """`store(array, index, lanes)`: write sixteen elements."""
     if lanes.kind != _vector_of(array.kind):
         raise TypeError(f"cannot store {lanes.kind} in {array.kind}")
     builder.store(lanes.value, array.pointer(index.integers(), lanes.kind.ir_type), align=4)
+
+
+@operation(types.none, None, None, types.UniTuple(FLOATS, 3))
+def store_triples(builder: Builder, array: Argument, index: Argument, three: Value) -> None:
+    """`store_triples(array, index, (a, b, c))`: write 48 floats, taking from each in turn."""
+    a, b, c = cgutils.unpack_tuple(builder, three)
+    ab, cc = shuffle(builder, a, b, range(2 * WIDTH)), shuffle(builder, c, c, range(2 * WIDTH))
+    mixed = shuffle(builder, ab, cc, [k * WIDTH + at for at in range(WIDTH) for k in range(3)])
+    builder.store(mixed, array.pointer(index.integers(), mixed.type), align=4)
 
 
 @operation(types.none, None, None, types.uint64)

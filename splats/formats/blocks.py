@@ -1,18 +1,22 @@
 """What all readers and writers share: working through a scene in cache-sized blocks, on threads."""
 
 import mmap
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from ..arrays import Floats, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
-from ..threads import thread_count
+from ..threads import on_threads, thread_count
 from .reading import Progress, Reading
 
 MAX_SPLATS = 100_000_000
@@ -22,10 +26,50 @@ SMALLEST_SQUARED_NORM = 1e-30
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Job = Callable[[], object]
 
 
 def row_blocks(count: int, rows: int = BLOCK_ROWS) -> list[slice]:
     return [slice(start, min(start + rows, count)) for start in range(0, count, rows)]
+
+
+def run_jobs(jobs: Iterable[Job], count: int, progress: Progress) -> None:
+    """Do `count` jobs on all cores. This thread draws them in order, which may read a stream.
+
+    It never waits meanwhile: when it is far enough ahead of the others, it does a job itself.
+    """
+    threads = min(_worker_count(), count)
+    waiting: SimpleQueue[Job | None] = SimpleQueue()
+    failed = threading.Event()
+
+    def backlog(longest: int) -> Iterator[Job]:
+        while waiting.qsize() > longest:
+            with suppress(Empty):
+                yield cast(Job, waiting.get_nowait())
+
+    def own_jobs() -> Iterator[Job]:
+        for index, job in enumerate(jobs):
+            waiting.put(job)
+            yield from backlog(2 * (threads - 1))
+            yield partial(progress, index / count)
+        yield from backlog(0)
+
+    @np.errstate(all="ignore")
+    def work(thread: int) -> None:
+        try:
+            for job in iter(waiting.get, None) if thread else own_jobs():
+                if failed.is_set():
+                    break
+                job()
+        except BaseException:
+            failed.set()
+            raise
+        finally:
+            for _ in range(0 if thread else threads):
+                waiting.put(None)
+
+    on_threads(work, threads)
+    progress(1.0)
 
 
 def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -39,7 +83,7 @@ def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
         with np.errstate(all="ignore"):
             return work(item)
 
-    workers = min(thread_count(), 8)  # NumPy's share of the GIL leaves no work for more.
+    workers = _worker_count()
     pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(workers, "jellysplat-files")
     try:
@@ -51,6 +95,10 @@ def threaded_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _worker_count() -> int:
+    return min(thread_count(), 8)  # NumPy's share of the GIL leaves no work for more.
 
 
 def check_count(count: int) -> None:
@@ -89,19 +137,20 @@ def fill(
     fetch: Callable[[slice], Item],
     decode: Callable[[Item, Splats], Mask | None],
     progress: Progress,
+    block_rows: int = BLOCK_ROWS,
 ) -> Reading:
     """Decode a file into `splats`, and leave out the rows that cannot be drawn.
 
-    `fetch(rows)` runs in order on the calling thread, so it may read a stream. `decode(fetched,
-    out)` runs on workers; it fills `out`, and returns which rows are usable, or None for all.
+    `fetch(rows)` runs in order, so it may read a stream. `decode(fetched, out)` runs side by side;
+    it fills `out`, and returns which rows are usable, or None for all.
     """
-    blocks = row_blocks(len(splats))
-    jobs = ((fetch(rows), splats.subset(rows)) for rows in blocks)
-    usable = np.ones(len(splats), np.bool_)
-    for rows, kept in zip(blocks, threaded_map(lambda job: decode(*job), jobs), strict=True):
-        if kept is not None:
+    blocks, usable = row_blocks(len(splats), block_rows), np.ones(len(splats), np.bool_)
+
+    def decode_block(rows: slice, fetched: Item) -> None:
+        if (kept := decode(fetched, splats.subset(rows))) is not None:
             usable[rows] = kept
-        progress(rows.stop / len(splats))
+
+    run_jobs((partial(decode_block, rows, fetch(rows)) for rows in blocks), len(blocks), progress)
     if usable.all():
         return Reading(splats)
     return Reading(_compact(splats, usable), dropped=int(np.count_nonzero(~usable)))

@@ -6,20 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bytes, Floats, Indices, Mask
+from ..arrays import Bytes, Floats, Mask
 from ..errors import JellysplatError
 from ..splats import Splats
+from ..threads import thread_count
 from . import ply_columns as columns
-from .blocks import allocate, fill
-from .packing import BYTE_VALUES, set_columns, sh_from_colour, table
+from .blocks import BLOCK_ROWS, allocate, fill
+from .packing import set_columns, sh_from_colour
 from .ply_container import PlyFile
 from .reading import Progress, Reading
 
 CHUNK_ROWS = 256
 _WORDS = ("packed_position", "packed_scale", "packed_color", "packed_rotation")
 _RANGED = ("x", "y", "z", "scale_x", "scale_y", "scale_z", "r", "g", "b")
-# A code stands for the middle of its step, but 0 and 255 for the very ends.
-SH_VALUES = table([-4, *((BYTE_VALUES[1:-1] + 0.5) / 32 - 4), 4])
 
 
 class Packed(NamedTuple):
@@ -30,11 +29,12 @@ class Packed(NamedTuple):
     spans: Floats
     """(chunks, 9)"""
     words: NDArray[np.uint32]
-    """(4, n) position, scale, colour and rotation."""
+    """(n, columns) the vertex element."""
+    word_columns: NDArray[np.uint32]
+    """Those of position, scale, colour and rotation."""
     codes: Bytes
     """(n, values) higher SH, in the file's order."""
-    sh_columns: Indices
-    """The column of `codes` for each higher SH value, in the order of `Splats.sh`."""
+    sh_order: columns.ShOrder
 
 
 def is_compressed(ply: PlyFile) -> bool:
@@ -42,22 +42,32 @@ def is_compressed(ply: PlyFile) -> bool:
 
 
 def read(ply: PlyFile, progress: Progress) -> Reading:
-    from .compressed_ply_kernel import unpack  # Numba comes with it.
+    from ..lanes import WIDTH  # Numba comes with these.
+    from .compressed_ply_kernel import unpack
 
-    columns.require(ply.elements["vertex"].columns, _WORDS)
+    stored = list(ply.elements["vertex"].columns)
+    columns.require(stored, _WORDS)
     vertices = ply.records("vertex")
     lows, spans = _ranges(ply)
     degree = columns.stored_degree(ply.elements["sh"].columns) if "sh" in ply.elements else 0
-    codes, sh_columns = _higher_sh(ply, degree)
+    codes, sh_order = _higher_sh(ply, degree)
     if len(lows) * CHUNK_ROWS < len(vertices) or len(codes) != len(vertices):
         raise JellysplatError("its chunk, vertex and sh elements differ in length")
+    word_columns = np.array([stored.index(name) for name in _WORDS], np.uint32)
+    all_words = np.dtype([(name, np.uint32) for name in stored])
+    room = allocate(len(vertices) + -len(vertices) % WIDTH, degree)
 
-    def decode(rows: slice, out: Splats) -> Mask:
+    def decode(rows: slice, out: Splats) -> Mask | None:
         chunks = slice(rows.start // CHUNK_ROWS, math.ceil(rows.stop / CHUNK_ROWS))
-        words = np.array([vertices[name][rows] for name in _WORDS], np.uint32)
-        return unpack(Packed(lows[chunks], spans[chunks], words, codes[rows], sh_columns), out)
+        words = vertices[rows].astype(all_words, copy=False).view(np.uint32).reshape(len(out), -1)
+        packed = Packed(lows[chunks], spans[chunks], words, word_columns, codes[rows], sh_order)
+        return unpack(packed, room.subset(slice(rows.start, chunks.stop * CHUNK_ROWS)))
 
-    reading = fill(allocate(len(vertices), degree), lambda rows: rows, decode, progress)
+    # The kernel passes over its rows once, so a block need not fit a cache.
+    shares = max(thread_count(), math.ceil(len(vertices) / (8 * BLOCK_ROWS)))
+    block_rows = max(math.ceil(len(lows) / shares) * CHUNK_ROWS, BLOCK_ROWS)
+    splats = room.subset(slice(len(vertices)))
+    reading = fill(splats, lambda rows: rows, decode, progress, block_rows)
     return reading.stored_at_degree(degree)
 
 
@@ -75,12 +85,12 @@ def _ranges(ply: PlyFile) -> tuple[Floats, Floats]:
     return ends[0], ends[1] - ends[0]
 
 
-def _higher_sh(ply: PlyFile, degree: int) -> tuple[Bytes, Indices]:
+def _higher_sh(ply: PlyFile, degree: int) -> tuple[Bytes, columns.ShOrder]:
     if degree == 0:
-        return np.empty((ply.elements["vertex"].count, 0), np.uint8), np.empty(0, np.int64)
+        return np.empty((ply.elements["vertex"].count, 0), np.uint8), columns.sh_order([], 0)
     stored = ply.elements["sh"].columns
     columns.require(stored, columns.rest_names(degree))
     if any(dtype != np.uint8 for dtype in stored.values()):
         raise JellysplatError("the columns of its sh element must be bytes")
-    order = [list(stored).index(name) for name in columns.rest_names_by_term(degree)]
-    return ply.records("sh").view(np.uint8).reshape(-1, len(stored)), np.array(order, np.int64)
+    codes = ply.records("sh").view(np.uint8).reshape(-1, len(stored))
+    return codes, columns.sh_order(list(stored), degree)

@@ -1,16 +1,22 @@
 """Encodings that several formats have in common."""
 
+import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Bytes, Floats
+from ..arrays import Bytes, Floats, Indices
 from ..sh import SH_C0
 
 Records = NDArray[np.void]
 
 BYTE_VALUES = np.arange(256.0)
+LARGEST_LOG = np.float32(88.72283)
+"""From here on, float32 cannot hold the exponential."""
+
+# For each index of the largest component, where the four are among (a, b, c, largest).
+_PARTS_IN_ORDER = np.array([[3, 0, 1, 2], [0, 3, 1, 2], [0, 1, 3, 2], [0, 1, 2, 3]])
 
 
 def table(values: ArrayLike) -> Floats:
@@ -51,8 +57,8 @@ def unpack_rgba(rgba: Bytes, sh: Floats, opacities: Floats) -> None:
     np.divide(rgba[:, 3], np.float32(255), out=opacities)
 
 
-def unpack_smallest_three(three: Floats, largest: NDArray[Any]) -> Floats:
-    """Unit quaternions (4, n) from three components (3, n) and the index of the one left out."""
+def unpack_smallest_three(three: Floats, largest: NDArray[Any], order: str, wxyz: Floats) -> None:
+    """From three components (3, n) and the index of the one left out, in an `order` like "xyzw"."""
     a, b, c = three
     squares = a * a + b * b + c * c
     parts = np.empty((4, len(a)), np.float32)
@@ -60,12 +66,13 @@ def unpack_smallest_three(three: Floats, largest: NDArray[Any]) -> Floats:
     np.sqrt(np.maximum(1 - squares, 0), out=parts[3])
     if squares.max() > 1:
         parts /= np.sqrt(np.maximum(squares, 1))
-    # Weights of 0 and 1 choose exactly, and have no branch to mispredict as `np.where` has.
-    chosen = (largest == np.arange(4, dtype=largest.dtype)[:, None]).astype(np.float32)
-    quaternions = chosen * parts[3]
-    stays = 1 - chosen[0]
-    for index in range(3):
-        quaternions[index] += stays * parts[index]
-        quaternions[index + 1] += (1 - stays) * parts[index]
-        stays -= chosen[index + 1]
-    return quaternions
+    sources = _PARTS_IN_ORDER[:, [order.index(name) for name in "wxyz"]] * len(a)
+    places = sources.take(largest, axis=0, mode="clip")
+    places += _row_numbers(len(a))
+    look_up(parts.ravel(), places, wxyz)
+
+
+@functools.lru_cache(maxsize=4)
+def _row_numbers(count: int) -> Indices:
+    """(count, 4), since adding a broadcast column to short rows is slow."""
+    return np.arange(count).repeat(4).reshape(count, 4)

@@ -76,10 +76,10 @@ class _Decoder:
             *columns.ROTATION,
             "opacity_linear" if self._linear_opacity else "opacity",
             *columns.BASE_COLOUR,
-            *columns.rest_names_by_term(degree),
         ]
-        columns.require(stored, self.names)
-        self._columns = np.array([stored.index(name) for name in self.names], np.int64)
+        columns.require(stored, [*self.names, *columns.rest_names_by_term(degree)])
+        self._columns = np.array([stored.index(name) for name in self.names], np.uint32)
+        self._sh_order = columns.sh_order(stored, degree)
         self._all_floats = np.dtype([(name, np.float32) for name in stored])
 
     def decode(self, records: Records, out: Splats) -> Mask:
@@ -90,7 +90,7 @@ class _Decoder:
             for axis, shift in zip(columns.POSITION, out.origin, strict=True):
                 floats[axis] = records[axis] - shift
         matrix = floats.view(np.float32).reshape(len(out), -1)
-        usable = decode_matrix(matrix, self._columns, out)
+        usable = decode_matrix(matrix, self._columns, self._sh_order, out)
         if self._flat:
             out.scales[:, 2] = 0
         if self._linear_opacity:

@@ -3,6 +3,10 @@
 import math
 import re
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import JellysplatError
 
@@ -17,6 +21,21 @@ UP_COMMENT = "Vertical axis:"
 
 _DEGREE_OF_REST_COUNT = {0: 0, 9: 1, 24: 2, 45: 3, 72: 4}
 _ANTIALIASED_COMMENTS = {"splatrendermode:mip", "postshot.anti_aliasing=1"}
+
+
+class ShOrder(NamedTuple):
+    """Where a file keeps its higher SH."""
+
+    columns: NDArray[np.uint32]
+    """In the order of `Splats.sh`. Unsigned indices need no test for wrapping round."""
+    in_runs: bool
+    """Whether each channel has 15 columns side by side, as usual, to be moved as one vector."""
+
+
+def sh_order(stored: Sequence[str], degree: int) -> ShOrder:
+    found = [stored.index(name) for name in rest_names_by_term(degree)]
+    in_runs = len(found) == 45 and found[3:] == [column + 1 for column in found[:-3]]
+    return ShOrder(np.array(found, np.uint32), in_runs)
 
 
 def rest_names(degree: int) -> list[str]:

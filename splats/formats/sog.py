@@ -1,6 +1,5 @@
 """Reads PlayCanvas's SOG, versions 1 to 3: a meta.json and WebP images, loose or zipped."""
 
-import io
 import json
 import posixpath
 from collections.abc import Callable
@@ -15,17 +14,18 @@ from ..arrays import Bytes, Doubles, Floats, Mask
 from ..errors import JellysplatError
 from ..files import inside, read_json
 from ..splats import Splats
+from ..threads import over_range
 from .blocks import allocate, check_count, fill, map_file, row_blocks, threaded_map, validate
 from .origins import choose_origin, sample
-from .packing import BYTE_VALUES, set_columns, sigmoid, table, unpack_smallest_three
+from .packing import BYTE_VALUES, look_up, set_columns, sigmoid, table, unpack_smallest_three
 from .reading import Progress, Reading, share_of
 
 _IMAGES = {
+    "shN": ("palette", "labels"),  # First, since a palette can take as long as all the rest.
     "means": ("means_low", "means_high"),
     "scales": ("scales",),
     "quats": ("quats",),
     "sh0": ("sh0",),
-    "shN": ("palette", "labels"),
 }
 _DEGREE_OF_PALETTE_WIDTH = {192: 1, 512: 2, 960: 3, 1536: 4}
 _MAX_META_BYTES = 64 << 20
@@ -151,7 +151,7 @@ def _decode_images(
 ) -> dict[str, Bytes]:
     # Images may be padded, and a palette may have more entries than are used.
     most_pixels = 4 * count + (1 << 22)
-    files = ((name, read_member(name, 8 * most_pixels)) for name in names.values())
+    files = ((role, name, read_member(name, 8 * most_pixels)) for role, name in names.items())
     decoded = threaded_map(lambda file: _decode_image(*file, most_pixels), files)
     images: dict[str, Bytes] = {}
     for (role, name), image in zip(names.items(), decoded, strict=True):
@@ -162,24 +162,30 @@ def _decode_images(
     return images
 
 
-def _decode_image(name: str, data: bytes, most_pixels: int) -> Bytes:
-    """(height, width, 4)"""
-    from PIL.WebPImagePlugin import WebPImageFile
+def _decode_image(role: str, name: str, data: bytes, most_pixels: int) -> Bytes:
+    """(height, width, 4), but a palette has no use for alpha."""
+    import webp  # Pillow's decoder takes twice as long, and holds the GIL for part of that.
 
+    source, config = webp.WebPData.from_buffer(data), webp.WebPDecoderConfig.new()
     try:
-        image = WebPImageFile(io.BytesIO(data))
-        if image.width * image.height > most_pixels:
+        config.read_features(source)
+        if config.input.width * config.input.height > most_pixels:
             raise JellysplatError(f"{name} unpacks to more than its header allows")
-        if image.mode != "RGBA":
-            image.putalpha(255)
-        return np.asarray(image)
-    except (OSError, SyntaxError, EOFError) as error:
+        return source.decode(webp.WebPColorMode["RGB" if role == "palette" else "RGBA"])
+    except webp.WebPError as error:
         raise JellysplatError(f"{name} is truncated, or not a WebP image") from error
 
 
 def _coordinates(means: Any) -> Doubles:
-    logs = np.linspace(means["mins"], means["maxs"], 65536, axis=1).reshape(3, 65536)
-    return np.copysign(np.expm1(np.abs(logs)), logs)
+    """(3, 65536) sign(x) (exp |x| - 1), for even steps of x. A product stands in for most exps."""
+    lows, highs = (np.array(means[end], np.float64).reshape(3) for end in ("mins", "maxs"))
+    coordinates = np.empty((3, 65536))
+    for row, low, step in zip(coordinates, lows, (highs - lows) / 65535, strict=True):
+        coarse, fine = low + step * 256 * BYTE_VALUES, step * BYTE_VALUES
+        np.outer(np.exp(coarse), np.exp(fine), out=row.reshape(256, 256))
+        np.divide(-1, row, out=row, where=row < 1)
+        row -= np.sign(row)
+    return coordinates
 
 
 def _byte_values(section: Any, channels: int) -> Doubles:
@@ -197,11 +203,20 @@ def _palette(section: Any, image: Bytes) -> tuple[int, Floats]:
     degree = _DEGREE_OF_PALETTE_WIDTH.get(image.shape[1])
     if degree is None:
         raise JellysplatError(f"its SH palette is {image.shape[1]} pixels wide, fitting no degree")
-    entries = image.reshape(-1, image.shape[1] // 64, 4)[:, :15]
-    values = table(_byte_values(section, 1)[0])
-    palette = np.zeros((len(entries), entries.shape[1] + 1, 3), np.float32)
-    for rows in row_blocks(len(entries), 1024):  # `take` widens its indices: keep them in cache.
-        palette[rows, 1:] = values.take(entries[rows, :, :3], mode="clip")
+    entries = image.reshape(-1, image.shape[1] // 64, 3)[:, :15]
+    codes = np.empty((len(entries), entries.shape[1] + 1, 3), np.uint8)
+    codes[:, 0], codes[:, 1:] = entries[:, 0], entries
+    # Looking up two codes at once halves the work.
+    values, pairs = _byte_values(section, 1)[0], np.empty((256, 256, 2), np.float32)
+    pairs[..., 0], pairs[..., 1] = values, values[:, None]
+    palette = np.empty(codes.shape, np.float32)
+    indices, out = codes.reshape(-1).view("<u2"), palette.reshape(-1, 2)
+
+    def look_up_share(start: int, stop: int) -> None:
+        for rows in row_blocks(stop - start):  # `take` widens its indices: keep them in cache.
+            look_up(pairs.reshape(-1, 2), indices[start:stop][rows], out[start:stop][rows])
+
+    over_range(look_up_share, len(indices), grain=1 << 17)
     return degree, palette
 
 
@@ -214,9 +229,10 @@ def _tables(meta: Any, version: int, positions: Floats, palette: Floats | None) 
     scales = np.exp(_byte_values(meta["scales"], 3))
     if meta.get("model") == "2dgs":
         scales[2] = 0
-    arrays = positions, table(scales), table(sh0[:3]), table(opacities), palette
-    all_finite = all(array is None or np.isfinite(array).all() for array in arrays)
-    return _Tables(version, *arrays, all_finite)
+    arrays = positions, table(scales), table(sh0[:3]), table(opacities)
+    higher_sh = [] if palette is None else [table(_byte_values(meta["shN"], 1))]
+    all_finite = all(np.isfinite(array).all() for array in (*arrays, *higher_sh))
+    return _Tables(version, *arrays, palette, all_finite)
 
 
 def _decode(pixels: dict[str, Bytes], out: Splats, tables: _Tables) -> Mask | None:
@@ -238,7 +254,7 @@ def _decode(pixels: dict[str, Bytes], out: Splats, tables: _Tables) -> Mask | No
     if tables.version == 3:
         set_columns(out.wxyz, _exponential_map(quats[:3]))
     else:
-        set_columns(out.wxyz, unpack_smallest_three(_COMPONENTS.take(quats[:3]), quats[3] & 3))
+        unpack_smallest_three(_COMPONENTS.take(quats[:3]), quats[3] & 3, "wxyz", out.wxyz)
     return None if tables.all_finite else validate(out)
 
 

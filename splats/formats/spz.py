@@ -3,18 +3,16 @@
 import io
 import struct
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Bytes, Floats
 from ..errors import JellysplatError
-from ..splats import Splats
-from .blocks import allocate, check_count, check_length, fill, map_file
-from .packing import BYTE_VALUES, look_up, set_columns, table, unpack_smallest_three
+from .blocks import BLOCK_ROWS, allocate, check_count, check_length, map_file, row_blocks, run_jobs
+from .packing import BYTE_VALUES, look_up, set_rows, table, unpack_smallest_three
 from .reading import Progress, Reading, check_degree, check_fractional_bits
 from .streams import GZIP_MAGIC, check_gzip_size, gunzip, read_rows, read_tail
 
@@ -25,6 +23,8 @@ COLOUR_SCALE = 0.15
 
 _V4_HEADER_BYTES = 32
 _MAX_EXTENSION_BYTES = 64 << 20
+_LONG_ROWS = 4 * BLOCK_ROWS
+"""For attributes that are quick to decode, where handing work out would cost more."""
 _COORDINATE_SYSTEM = 0xADBE0003
 _SCALES = table(np.exp(BYTE_VALUES / 16 - 10))
 _BASE_COLOURS = table((BYTE_VALUES / 255 - 0.5) / COLOUR_SCALE)
@@ -56,7 +56,8 @@ class _Header(NamedTuple):
 def read(path: Path, progress: Progress) -> Reading:
     with path.open("rb") as file:
         if file.peek().startswith(GZIP_MAGIC):
-            return _read_gzip(file, progress)
+            with gunzip(file) as stream:
+                return _read_gzip(path, stream, progress)
         header = _parse_header(file.read(HEADER.size))
         if header.version == 4:
             return _read_zstd(memoryview(map_file(path)), header, progress)
@@ -78,15 +79,12 @@ def _parse_header(data: bytes) -> _Header:
     return header
 
 
-def _read_gzip(file: BinaryIO, progress: Progress) -> Reading:
-    with gunzip(file) as stream:
-        header = _parse_header(stream.read(HEADER.size))
-    file.seek(0)
-    check_gzip_size(file, header.size, spare=header.spare)
-    with gunzip(file) as stream:
-        stream.read(HEADER.size)
-        reading = _read_attributes([stream] * 6, header, progress)
-        return _with_extensions(reading, read_tail(stream, header.spare))
+def _read_gzip(path: Path, stream: io.BufferedIOBase, progress: Progress) -> Reading:
+    header = _parse_header(stream.read(HEADER.size))
+    with path.open("rb") as file:
+        check_gzip_size(file, header.size, spare=header.spare)
+    reading = _read_attributes([stream] * 6, header, progress)
+    return _with_extensions(reading, read_tail(stream, header.spare))
 
 
 def _read_zstd(data: memoryview, header: _Header, progress: Progress) -> Reading:
@@ -116,46 +114,60 @@ def _read_zstd(data: memoryview, header: _Header, progress: Progress) -> Reading
 
 
 def _read_attributes(streams: Sequence[Any], header: _Header, progress: Progress) -> Reading:
-    """The SH, which come last and are most of the file, are decoded while they are unpacked."""
-    count, widths = header.splat_count, header.widths
-    first_five = [read_rows(streams[index], count, widths[index]) for index in range(5)]
+    """In the file's order, so that each piece is decoded while the next is unpacked."""
+    splats = allocate(header.splat_count, header.degree)
+    sh = splats.sh.reshape(len(splats), 3 * splats.sh.shape[1])
+    attributes = (
+        (partial(_decode_positions, 2.0**-header.fractional_bits), splats.positions, _LONG_ROWS),
+        (_decode_opacities, splats.opacities, _LONG_ROWS),
+        (_decode_base_colours, sh[:, :3], _LONG_ROWS),
+        (partial(look_up, _SCALES), splats.scales, _LONG_ROWS),
+        (_decode_rotations, splats.wxyz, 2 * BLOCK_ROWS),
+        (_decode_higher_sh, sh[:, 3:], BLOCK_ROWS),
+    )
+    pieces = [
+        (decode, stream, width, out[rows])
+        for (decode, out, most), stream, width in zip(
+            attributes, streams, header.widths, strict=True
+        )
+        for rows in row_blocks(len(splats) if width else 0, most)
+    ]
+    jobs = (
+        partial(decode, read_rows(stream, len(out), width), out)
+        for decode, stream, width, out in pieces
+    )
+    run_jobs(jobs, len(pieces), progress)
+    reading = Reading(splats).stating(antialiased=bool(header.flags & ANTIALIASED))
+    return reading.stored_at_degree(header.degree)
 
-    def fetch(rows: slice) -> list[Bytes]:
-        higher_sh = read_rows(streams[5], rows.stop - rows.start, widths[5])
-        return [*(attribute[rows] for attribute in first_five), higher_sh]
 
-    splats = replace(allocate(count, header.degree), antialiased=bool(header.flags & ANTIALIASED))
-    decode = partial(_decode, step=2.0**-header.fractional_bits)
-    return fill(splats, fetch, decode, progress).stored_at_degree(header.degree)
-
-
-def _decode(attributes: list[Bytes], out: Splats, step: float) -> None:
-    positions, alphas, colours, scales, rotations, higher_sh = attributes
+def _decode_positions(step: float, codes: Bytes, out: Floats) -> None:
     # Overlapping words whose top three bytes are a coordinate: the shift extends its sign.
-    padded = np.concatenate([np.zeros(1, np.uint8), positions.ravel()])
-    fixed = np.ndarray(3 * len(out), "<i4", padded, strides=(3,)) >> 8
-    np.multiply(fixed, step, out=out.positions.ravel(), dtype=np.float32)
-    np.divide(alphas[:, 0], np.float32(255), out=out.opacities)
-    look_up(_SCALES, scales, out.scales)
-    xyzw = _unpack_xyz(rotations) if rotations.shape[1] == 3 else _unpack_word(rotations)
-    set_columns(out.wxyz, np.roll(xyzw, 1, axis=0))
-    if out.sh_degree:
-        # Arithmetic over whole rows is one vector loop; the first three values are set below.
-        sh = out.sh.reshape(len(out), -1)
-        sh[:, 3:] = (higher_sh ^ 128).view(np.int8)[:, : sh.shape[1] - 3]
-        sh *= 1 / 128
-    set_columns(out.sh[:, 0], _BASE_COLOURS.take(colours.T))
+    padded = np.concatenate([np.zeros(1, np.uint8), codes.ravel()])
+    fixed = np.ndarray(out.size, "<i4", padded, strides=(3,)) >> 8
+    np.multiply(fixed, step, out=out.ravel(), dtype=np.float32)
 
 
-def _unpack_xyz(rotations: Bytes) -> Floats:
-    xyz = rotations.T.astype(np.float32, order="C") / 127.5 - 1
-    return unpack_smallest_three(xyz, np.full(len(rotations), 3, np.uint8))
+def _decode_opacities(codes: Bytes, out: Floats) -> None:
+    np.divide(codes[:, 0], np.float32(255), out=out)
 
 
-def _unpack_word(rotations: Bytes) -> Floats:
-    words = rotations.view("<u4")[:, 0]
-    codes = (words >> np.array([[20], [10], [0]], np.uint32)) & 1023
-    return unpack_smallest_three(_SIGNED_MAGNITUDES.take(codes), words >> 30)
+def _decode_base_colours(codes: Bytes, out: Floats) -> None:
+    set_rows(out, _BASE_COLOURS.take(codes, mode="clip"))
+
+
+def _decode_rotations(codes: Bytes, wxyz: Floats) -> None:
+    if codes.shape[1] == 3:
+        three, largest = codes.T.astype(np.float32, order="C") / 127.5 - 1, np.full(len(codes), 3)
+    else:
+        words = codes.view("<u4")[:, 0]
+        fields = (words >> np.array([[20], [10], [0]], np.uint32)) & 1023
+        three, largest = _SIGNED_MAGNITUDES.take(fields, mode="clip"), words >> 30
+    unpack_smallest_three(three, largest, "xyzw", wxyz)
+
+
+def _decode_higher_sh(codes: Bytes, out: Floats) -> None:
+    np.multiply((codes ^ 128).view(np.int8)[:, : out.shape[1]], np.float32(1 / 128), out=out)
 
 
 def _with_extensions(reading: Reading, records: bytes) -> Reading:

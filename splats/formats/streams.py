@@ -21,10 +21,10 @@ _PIECE_BYTES = 1 << 20
 
 def read_rows(stream: BinaryIO | io.BufferedIOBase, count: int, width: int) -> Bytes:
     """The next `count` rows of `width` bytes."""
-    rows = np.empty((count, width), np.uint8)
-    if rows.size and stream.readinto(rows.data.cast("B")) < rows.size:  # pyright: ignore
+    data = stream.read(count * width)
+    if len(data) < count * width:
         raise JellysplatError("truncated: the data ends before its last splat")
-    return rows
+    return np.frombuffer(data, np.uint8).reshape(count, width)
 
 
 @contextmanager

@@ -91,6 +91,16 @@ def test_infinite_logits_are_kept_and_broken_rows_are_dropped(path, caplog):
     assert "dropped 12 of" in caplog.text
 
 
+def test_each_sh_column_is_checked_but_not_the_column_before_them(path):
+    splats = random_splats(100, 3)
+    columns = ply_columns(splats)
+    rest = {name: columns.pop(name) for name in list(columns) if name.startswith("f_rest_")}
+    for row, column in enumerate(rest.values()):
+        column[row] = np.inf if row % 2 else np.nan
+    loaded = load(write_ply(path, columns | {"unknown": np.full(100, np.nan, np.float32)} | rest))
+    assert_close(loaded, splats.subset(slice(45, None)))
+
+
 def test_nothing_left_is_an_error(path):
     zeros = {name: 0 * column for name, column in ply_columns(random_splats()).items()}
     with pytest.raises(JellysplatError, match="no splats, only 40 rows"):
@@ -167,3 +177,19 @@ def test_compressed_ply_of_noise_unpacks_across_blocks(path):
     assert np.allclose(loaded.positions[:, 2], z, atol=1e-6)
     assert np.array_equal(loaded.sh[:, 3, 1], green)
     assert np.allclose(np.linalg.norm(loaded.wxyz, axis=1), 1, atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [1, 16, 17, 256, 300])
+def test_compressed_ply_is_the_same_in_any_column_order(path, count):
+    rng = np.random.default_rng(count)
+    axes = ["x", "y", "z", "scale_x", "scale_y", "scale_z"]
+    chunk = {f"{end}_{a}": rng.random(2, np.float32) for end in ("min", "max") for a in axes}
+    words = ("position", "rotation", "scale", "color")
+    vertex = {f"packed_{name}": rng.integers(2**32, size=count, dtype=np.uint32) for name in words}
+    sh = {f"f_rest_{i}": rng.integers(256, size=count, dtype=np.uint8) for i in range(45)}
+    usual = load(write_ply(path, vertex, chunk=chunk, sh=sh))
+    vertex, sh = dict(sorted(vertex.items())), dict(sorted(sh.items()))
+    unusual = load(write_ply(path, vertex, chunk=chunk, sh=sh))
+    assert len(usual) == count
+    for field in ("positions", "scales", "wxyz", "opacities", "sh"):
+        assert np.array_equal(getattr(usual, field), getattr(unusual, field))

@@ -2,9 +2,10 @@
 
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..splats.arrays import Doubles, Ints
 from ..splats.binding import Pose
@@ -77,11 +78,11 @@ class Cage:
 
     def pose(self, positions: ArrayLike) -> Pose:
         """What a renderer needs to draw splats with the vertices at `positions` (v, 3)."""
-        return self._stencil.pose(self.vertices, self.checked(positions))
+        return self._stencil.pose(self.checked(np.array(positions, np.float32), np.float32))
 
-    def checked(self, vectors: ArrayLike) -> Doubles:
+    def checked(self, vectors: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
         """`vectors` as kernels take them, if there is one for each vertex."""
-        vectors = np.ascontiguousarray(vectors, np.float64)
+        vectors = np.ascontiguousarray(vectors, dtype)
         if vectors.shape != self.vertices.shape:
             raise JellysplatError(
                 f"this cage needs positions and velocities of shape {self.vertices.shape}, "
@@ -93,7 +94,7 @@ class Cage:
     def _stencil(self) -> Stencil:
         volumes = self.volumes[:, None]
         shares = volumes / self.vertex_sums(volumes)[self.tets]
-        return Stencil.of(self.tets, shares, self.weight_gradients, len(self.vertices))
+        return Stencil.of(self.vertices, self.tets, shares, self.weight_gradients)
 
     def _sides(self, positions: Doubles) -> Doubles:
         """(m, 3, 3): the edges that leave each first corner, as columns."""

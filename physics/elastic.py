@@ -10,27 +10,22 @@ from numpy.typing import ArrayLike
 from ..splats.arrays import Doubles
 from ..splats.errors import JellysplatError
 from .cage import Cage
-from .exchange import fill_particles, read_particles
-from .forces import MOST_STIFFENING, Blocks, add_forces
-from .knots import Untangler
+from .clusters import Clusters
+from .contacts import Hold
+from .forces import MOST_STIFFENING, add_forces
+from .knots import Strain, Untangler
 from .material import Material
-from .rigid import spin_velocities
-from .solver import STEP, Plane, Solver
-from .substeps import Particles, Physics, Pull, Walls, advance
+from .particles import Particles, Rows
+from .solver import STEP, Hand, Plane, Solver
+from .substeps import Physics, advance
 
 _STABILITY_MARGIN = 0.95
 _MOST_SUBSTEPS = 1_000_000
 _STIFFENING_MEMORY = 0.8
 """Substeps lengthen slowly: a length that changes in step with a vibration would pump it."""
 
-_HAND_STRESS = 3.0
-"""A hand's strength, in shear moduli over the cross-section of what it holds,"""
-_HAND_WEIGHTS = 10.0
-"""and besides in weights of the whole body,"""
-_HARDEST = 4.0
-"""but at most this many times the first, which is about what the material can bear."""
-
-_NO_WALLS = Walls(np.zeros((0, 3)), np.zeros(0), np.zeros((0, 0), np.float32))
+_NO_WALLS = np.zeros((0, 5))
+_NO_HAND = Hand(np.zeros(0, np.int64), np.zeros(0), np.zeros(3))
 
 
 class ElasticSolver(Solver):
@@ -65,7 +60,7 @@ class ElasticSolver(Solver):
         self._shares = self._volumes / self._volume
         self._particles = Particles.zeros(len(cage.vertices))
         self._top_frequencies: dict[float, float] = {}
-        self._substep, self._stiffening = 0.0, 1.0
+        self._pace = 0.0, 1.0
         self._loaded_pins: tuple[bytes, float] | None = None
         self._free = True
         self._untangler = Untangler()
@@ -79,29 +74,22 @@ class ElasticSolver(Solver):
         return self._untangler.busy
 
     def step(self) -> None:
-        particles, rest, shift = self._particles, self.cage.vertices, np.empty(3)
-        positions, velocities = (
-            self.cage.checked(self.positions),
-            self.cage.checked(self.velocities),
-        )
-        if not fill_particles(particles, rest, positions, velocities, self._shares, shift):
-            raise JellysplatError("a solver's positions and velocities must be finite")
+        cage, (substep, stiffening) = self.cage, self._pace
+        positions, velocities = cage.checked(self.positions), cage.checked(self.velocities)
         self._load_pins()
-        self._load_spin(positions, velocities)
-
-        self._substep, self._stiffening, self.substeps, strain = advance(
+        physics, motion = self._physics(), np.empty((2, *positions.shape))
+        self._pace, self.substeps, *strain = advance(
             self._blocks,
-            particles,
-            self._physics(),
-            self._pull(shift),
-            self._walls(shift),
-            self._substep,
-            1 + _STIFFENING_MEMORY * (self._stiffening - 1),
+            self._particles,
+            Rows(cage.vertices, positions, velocities, self._shares),
+            physics,
+            self._hold(physics),
+            self._walls(),
+            (substep, 1 + _STIFFENING_MEMORY * (stiffening - 1)),
+            motion,
         )
-        motion = np.empty((2, *rest.shape))
-        read_particles(particles, rest, positions, shift, motion)
         self.positions, self.velocities = motion[0], motion[1]
-        self._untangler.after_step(self, strain, self._shares, self.planes)
+        self._untangler.after_step(self, Strain(*strain), self._shares, self.planes)
 
     def _load_pins(self) -> None:
         key = self.pinned.tobytes(), self.material.density
@@ -112,32 +100,27 @@ class ElasticSolver(Solver):
         self._particles.mobilities[:count] = np.where(self.pinned, 0, mobilities)
         self._free = not self.pinned.any()  # Pins leave no rigid motion for damping to spare.
         self._particles.shares[:count] = self._shares if self._free else 0
-
-    def _load_spin(self, positions: Doubles, velocities: Doubles) -> None:
-        # A hand steadies a body's turning, and a wreck's turning means nothing.
-        steadied = self.hand is not None or self._stiffening >= MOST_STIFFENING
-        if self._free and not steadied and self.material.damping > 0:
-            spin = spin_velocities(positions, velocities, self._shares)
-            self._particles.spin[:, : len(spin)] = spin.T
-        else:
-            self._particles.spin.fill(0)
+        self._blocks = self._clusters.blocks(~self.pinned)
 
     def _physics(self) -> Physics:
-        material = self.material
-        gravity = np.array(self.gravity, np.float64)
+        material, gravity = self.material, np.asarray(self.gravity, np.float64)
         if gravity.shape != (3,) or not math.isfinite(sum(gravity.tolist())):
             raise JellysplatError("gravity must be three finite numbers")
+        x, y, z = gravity.tolist()
         if material.lame_ratio not in self._top_frequencies:
             self._top_frequencies[material.lame_ratio] = self._top_frequency(material.lame_ratio)
         top_frequency = self._top_frequencies[material.lame_ratio] * material.wave_speed
         substep = _STABILITY_MARGIN * 2 / top_frequency
         if substep * _MOST_SUBSTEPS < STEP:
             raise JellysplatError("the material is too stiff for the cage's thinnest tetrahedra")
+        # A hand steadies a body's turning, and a wreck's turning means nothing.
+        steadied = self.hand is not None or self._pace[1] >= MOST_STIFFENING
         return Physics(
             float(material.shear),
             float(material.lame_ratio),
             float(material.damping),
-            gravity,
+            bool(self._free and not steadied and material.damping > 0),
+            (x, y, z),
             substep,
         )
 
@@ -145,6 +128,7 @@ class ElasticSolver(Solver):
         """Of the fastest vibration at rest, in rad/s when shear waves move at 1 m/s."""
         from scipy.sparse.linalg import LinearOperator, eigsh
 
+        blocks = self._clusters.blocks(np.ones(len(self.pinned), bool))
         scales = np.sqrt(self._per_volume)[:, None]
         small = 1e-3 / np.abs(self.cage.weight_gradients).max()
 
@@ -153,7 +137,7 @@ class ElasticSolver(Solver):
             gain = small / np.abs(moves).max()
             probes, forces = np.zeros((2, len(moves), 4), np.float32)
             probes[:, :3] = moves * gain
-            add_forces(self._blocks, float(lame_ratio), probes, forces)
+            add_forces(blocks, float(lame_ratio), probes, forces)
             return (forces[:, :3] * scales).ravel() / -gain
 
         size = self.cage.vertices.size
@@ -161,35 +145,23 @@ class ElasticSolver(Solver):
         guess = np.random.default_rng(0).standard_normal(size)
         return math.sqrt(eigsh(stiffness, 1, v0=guess, tol=1e-2)[0][0])  # pyright: ignore
 
-    def _pull(self, shift: Doubles) -> Pull:
-        if (hand := self.hand) is None:
-            return Pull(shift, 0.0, 0.0, 0.0)
-        grip = self._particles.grip
-        grip.fill(0)
-        grip[hand.vertices] = hand.weights
-        mobility = float(np.square(grip) @ self._particles.mobilities)
-        held_volume = float(self._plain_volumes[hand.vertices].sum())
-        weight = self.material.density * self._volume * math.hypot(*np.asarray(self.gravity))
-        strength = _HAND_STRESS * self.material.shear * held_volume ** (2 / 3)
-        return Pull(
-            target=hand.target - hand.mean(self.cage.vertices) - shift,
-            mass=1 / mobility if mobility > 0 else 0.0,
-            strength=float(min(strength + _HAND_WEIGHTS * weight, _HARDEST * strength)),
-            top_speed=self.material.wave_speed,
-        )
+    def _hold(self, physics: Physics) -> Hold:
+        hand = self.hand or _NO_HAND
+        vertices = np.ascontiguousarray(hand.vertices, np.int64)
+        weights, target = (np.ascontiguousarray(part, np.float64) for part in hand[1:])
+        if vertices.shape != weights.shape or target.shape != (3,):
+            raise JellysplatError("a hand needs a weight for each vertex, and a target point")
+        body_weight = self.material.density * self._volume * math.hypot(*physics.gravity)
+        speed = self.material.wave_speed
+        return Hold(vertices, weights, target, self._plain_volumes, body_weight, speed)
 
-    def _walls(self, shift: Doubles) -> Walls:
-        if not self.planes:
-            return _NO_WALLS
-        normals = np.array([plane.normal for plane in self.planes], np.float64).reshape(-1, 3)
-        heights = np.zeros((len(normals), len(self._particles.grip)), np.float32)
-        for row, normal, plane in zip(heights, normals, self.planes, strict=True):
-            row[: len(self.pinned)] = self.cage.vertices @ normal + (shift @ normal - plane.height)
-        return Walls(normals, np.array([p.friction for p in self.planes], np.float64), heights)
+    def _walls(self) -> Doubles:
+        rows = [(*np.ravel(normal), height, friction) for normal, height, friction in self.planes]
+        return np.array(rows, np.float64).reshape(len(rows), 5) if rows else _NO_WALLS
 
     @cached_property
-    def _blocks(self) -> Blocks:
-        return Blocks.of(self.cage, self._tet_volumes)
+    def _clusters(self) -> Clusters:
+        return Clusters.of(self.cage, self._tet_volumes)
 
     @cached_property
     def _per_volume(self) -> Doubles:

@@ -4,13 +4,9 @@ With J = det F, the stress is μ (F + p cof F), where p = (λ / μ + 1) (J - 1) 
 polynomial, so a flat or inverted tetrahedron needs no special case. Forces here are divided by μ.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
-from ..splats.arrays import Doubles, Floats, Ints
+from ..splats.arrays import Floats
 from ..splats.jit import inline, kernel
-from ..splats.lane_maths import Matrix, Vector, cross, dot, row_times
+from ..splats.lane_maths import Matrix, Vector, cross, dot, load_rows, row_times
 from ..splats.lanes import (
     WIDTH,
     Lanes,
@@ -23,35 +19,14 @@ from ..splats.lanes import (
     maximum,
     minimum,
     sqrt,
+    store,
 )
-from .cage import Cage
+from .clusters import Blocks
 
 MOST_STIFFENING = 6.0
 """Strain may make a tetrahedron this many times stiffer than at rest; pressure then saturates."""
 
-
-class Blocks(NamedTuple):
-    """A cage's tetrahedra, one to a lane."""
-
-    corners: Ints
-    """(blocks, 4, WIDTH): where each corner's row starts in a (v, 4) array."""
-    gradients: Floats
-    """(blocks, 3, 3, WIDTH): those of the last three barycentric weights."""
-    volumes: Floats
-    """(blocks, WIDTH); zero in the lanes left over."""
-
-    @classmethod
-    def of(cls, cage: Cage, volumes: Doubles) -> "Blocks":
-        # Each lane takes its own stretch of the mesh, so that the lanes of one block seldom add
-        # to the same vertex and wait for each other.
-        count = len(cage.tets)
-        slots = np.arange(count + -count % WIDTH).reshape(WIDTH, -1).T
-        tets = slots % count
-        return cls(
-            np.ascontiguousarray(np.moveaxis(4 * cage.tets[tets], 1, -1)),
-            np.ascontiguousarray(np.moveaxis(cage.weight_gradients[tets, 1:], 1, -1), np.float32),
-            np.ascontiguousarray(volumes[tets] * (slots < count), np.float32),
-        )
+Corners = tuple[int, int, int, int]
 
 
 @kernel
@@ -62,38 +37,25 @@ def add_forces(
 
     Returns the greatest stiffening before saturation, and the least volume ratio.
     """
-    corners, gradients, volumes = blocks
+    pattern, vertices, shapes, own = blocks
     # With rows one float long, an index is an address and needs no multiplying.
     moves, sums = displacements.reshape(displacements.size, 1), forces.reshape(forces.size, 1)
     # Once checked, these lengths are constants to the compiler.
-    assert moves.shape[1] == sums.shape[1] == 1 and corners.shape[1:] == (4, WIDTH)
-    assert gradients.shape[1:] == (3, 3, WIDTH)
-    bulk = broadcast(lame_ratio + 1)
-    per_rest_stiffness = broadcast(1 / (3 * lame_ratio + 6))
+    assert moves.shape[1] == sums.shape[1] == 1 and vertices.shape[2] == WIDTH
+    assert shapes.shape[1:] == (10, WIDTH) and own.shape[1:] == (6, WIDTH) and pattern.shape[1] == 4
     stiffest, flattest = broadcast(1.0), broadcast(1.0)
-    for block in range(len(corners)):
-        slopes = _row(gradients, block, 0), _row(gradients, block, 1), _row(gradients, block, 2)
-        f = _deformation_gradient(moves, corners, block, slopes)
-        cofactor = cross(f[1], f[2]), cross(f[2], f[0]), cross(f[0], f[1])
-        volume_ratio = dot(f[0], cofactor[0])
-        pressure = bulk * (volume_ratio - 1.0) - 1.0
-
-        # A bound on the energy's Hessian, term by term, over the same bound at rest.
-        hessian = 1.0 + bulk * _squared(cofactor) + abs(pressure) * sqrt(_squared(f) * (4 / 3))
-        stiffening = hessian * per_rest_stiffness
-        stiffest, flattest = maximum(stiffening, stiffest), minimum(volume_ratio, flattest)
-
-        if mask_bits(stiffening > MOST_STIFFENING):  # A branch, so that little waits for the bound.
-            pressure *= minimum(MOST_STIFFENING / stiffening, 1.0)
-
-        scale = -load(volumes, (block, 0))
-        x = _corner_forces(f[0], cofactor[0], pressure, scale, slopes)
-        y = _corner_forces(f[1], cofactor[1], pressure, scale, slopes)
-        z = _corner_forces(f[2], cofactor[2], pressure, scale, slopes)
-        add_to_rows(sums, corners, (block, 0, 0), (x[0], y[0], z[0], z[0]))
-        add_to_rows(sums, corners, (block, 1, 0), (x[1], y[1], z[1], z[1]))
-        add_to_rows(sums, corners, (block, 2, 0), (x[2], y[2], z[2], z[2]))
-        add_to_rows(sums, corners, (block, 3, 0), (x[3], y[3], z[3], z[3]))
+    for block in range(len(vertices)):
+        for vertex in range(vertices.shape[1]):
+            x, y, z, _ = gather_columns(moves, vertices, (block, vertex, 0), 0)
+            for row, value in enumerate((x, y, z, broadcast(0), broadcast(0), broadcast(0))):
+                store(own, (vertex, row, 0), value)
+        for tet in range(len(pattern)):
+            corners = pattern[tet, 0], pattern[tet, 1], pattern[tet, 2], pattern[tet, 3]
+            strain = _add_tet(own, corners, shapes, block * len(pattern) + tet, lame_ratio)
+            stiffest, flattest = maximum(strain[0], stiffest), minimum(strain[1], flattest)
+        for vertex in range(vertices.shape[1]):
+            x, y, z = load_rows(own, vertex, 3)
+            add_to_rows(sums, vertices, (block, vertex, 0), (x, y, z, z))
 
     most, least = 1.0, 1.0
     for which in range(WIDTH):
@@ -102,21 +64,41 @@ def add_forces(
 
 
 @inline
-def _row(matrices: Floats, block: int, row: int) -> Vector:
-    return (
-        load(matrices, (block, row, 0, 0)),
-        load(matrices, (block, row, 1, 0)),
-        load(matrices, (block, row, 2, 0)),
-    )
+def _add_tet(
+    own: Floats, corners: Corners, shapes: Floats, tet: int, lame_ratio: float
+) -> tuple[Lanes, Lanes]:
+    """Returns the stiffening and the volume ratio."""
+    slopes = load_rows(shapes, tet, 0), load_rows(shapes, tet, 3), load_rows(shapes, tet, 6)
+    f = _deformation_gradient(own, corners, slopes)
+    cofactor = cross(f[1], f[2]), cross(f[2], f[0]), cross(f[0], f[1])
+    volume_ratio, bulk = dot(f[0], cofactor[0]), broadcast(lame_ratio + 1)
+    pressure = bulk * (volume_ratio - 1.0) - 1.0
+
+    # A bound on the energy's Hessian, term by term, over the same bound at rest.
+    hessian = 1.0 + bulk * _squared(cofactor) + abs(pressure) * sqrt(_squared(f) * (4 / 3))
+    stiffening = hessian * (1 / (3 * lame_ratio + 6))
+    if mask_bits(stiffening > MOST_STIFFENING):  # A branch, so that little waits for the bound.
+        pressure *= minimum(MOST_STIFFENING / stiffening, 1.0)
+
+    scale = load(shapes, (tet, 9, 0))
+    _add_forces(own, corners, 3, _corner_forces(f[0], cofactor[0], pressure, scale, slopes))
+    _add_forces(own, corners, 4, _corner_forces(f[1], cofactor[1], pressure, scale, slopes))
+    _add_forces(own, corners, 5, _corner_forces(f[2], cofactor[2], pressure, scale, slopes))
+    return stiffening, volume_ratio
 
 
 @inline
-def _deformation_gradient(moves: Floats, corners: Ints, block: int, slopes: Matrix) -> Matrix:
+def _add_forces(own: Floats, corners: Corners, row: int, forces: tuple[Lanes, ...]) -> None:
+    for corner in range(4):
+        at = corners[corner], row, 0
+        store(own, at, load(own, at) + forces[corner])
+
+
+@inline
+def _deformation_gradient(own: Floats, corners: Corners, slopes: Matrix) -> Matrix:
     """From displacements, not positions, so that it is exactly the identity at rest."""
-    a = gather_columns(moves, corners, (block, 0, 0), 0)
-    b = gather_columns(moves, corners, (block, 1, 0), 0)
-    c = gather_columns(moves, corners, (block, 2, 0), 0)
-    d = gather_columns(moves, corners, (block, 3, 0), 0)
+    a, b = load_rows(own, corners[0], 0), load_rows(own, corners[1], 0)
+    c, d = load_rows(own, corners[2], 0), load_rows(own, corners[3], 0)
     x = row_times((b[0] - a[0], c[0] - a[0], d[0] - a[0]), slopes)
     y = row_times((b[1] - a[1], c[1] - a[1], d[1] - a[1]), slopes)
     z = row_times((b[2] - a[2], c[2] - a[2], d[2] - a[2]), slopes)

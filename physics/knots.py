@@ -6,13 +6,13 @@ into its rest shape.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..splats.arrays import Doubles
 from .rigid import rigid_fit
 from .solver import Plane, Solver
-from .substeps import Strain
 
 _COLLAPSED = 0.02
 _CALM_VOLUME = 0.85
@@ -23,6 +23,13 @@ _PATIENCE_AFTER_A_GRAB = 150
 _EASING_STEPS = 20
 _PIN_SLACK = 0.01
 """A share of the body's length."""
+
+
+class Strain(NamedTuple):
+    """The worst that any tetrahedron met during a step."""
+
+    stiffening: float
+    least_volume: float
 
 
 class Untangler:

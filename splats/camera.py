@@ -78,5 +78,6 @@ class Camera:
 
     def unproject(self, x: float, y: float, depth: float) -> Doubles:
         """The point that appears at pixel coordinates (x, y), `depth` along the forward axis."""
-        ray = ((x - self.width / 2) / self.fx, (y - self.height / 2) / self.fy, 1)
-        return self.position + depth * (self.rotation @ ray)
+        right, down = (x - self.width / 2) / self.fx, (y - self.height / 2) / self.fy
+        ray = [depth * (a * right + b * down + c) for a, b, c in self.rotation.tolist()]
+        return self.position + ray

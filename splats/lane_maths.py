@@ -1,7 +1,21 @@
 """Small vector and transcendental helpers. They work on `Lanes`; the first four on floats too."""
 
+from .arrays import Floats
 from .jit import inline
-from .lanes import Lanes, bits_of, floor, from_bits, maximum, minimum, to_floats, to_ints
+from .lanes import (
+    Lanes,
+    bits_of,
+    broadcast,
+    floor,
+    from_bits,
+    load,
+    maximum,
+    minimum,
+    store,
+    to_floats,
+    to_ints,
+    total,
+)
 
 Vector = tuple[Lanes, Lanes, Lanes]
 Matrix = tuple[Vector, Vector, Vector]
@@ -29,6 +43,40 @@ def row_times(row: Vector, m: Matrix) -> Vector:
         row[0] * m[0][0] + row[1] * m[1][0] + row[2] * m[2][0],
         row[0] * m[0][1] + row[1] * m[1][1] + row[2] * m[2][1],
         row[0] * m[0][2] + row[1] * m[1][2] + row[2] * m[2][2],
+    )
+
+
+@inline
+def spread(point: tuple[float, float, float]) -> Vector:
+    return broadcast(point[0]), broadcast(point[1]), broadcast(point[2])
+
+
+@inline
+def totals(vector: Vector) -> Vector:
+    """The sum of the lanes, in every lane."""
+    return broadcast(total(vector[0])), broadcast(total(vector[1])), broadcast(total(vector[2]))
+
+
+@inline
+def load_vector(rows: Floats, at: int) -> Vector:
+    """From (3, n)."""
+    return load(rows, (0, at)), load(rows, (1, at)), load(rows, (2, at))
+
+
+@inline
+def store_vector(rows: Floats, at: int, vector: Vector) -> None:
+    store(rows, (0, at), vector[0])
+    store(rows, (1, at), vector[1])
+    store(rows, (2, at), vector[2])
+
+
+@inline
+def load_rows(groups: Floats, group: int, row: int) -> Vector:
+    """From (groups, rows, 16): three rows in a row."""
+    return (
+        load(groups, (group, row, 0)),
+        load(groups, (group, row + 1, 0)),
+        load(groups, (group, row + 2, 0)),
     )
 
 

@@ -11,6 +11,7 @@ negative, and names the first of the consecutive elements that are read or writt
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
@@ -35,6 +36,14 @@ LaneMask = Any
 
 _QUAD = ir.VectorType(ir.FloatType(), 4)
 _FOUR_LANES = types.UniTuple(FLOATS, 4)
+
+
+def aligned(array: Any) -> Any:
+    """A contiguous copy whose vectors each lie in one cache line."""
+    room = np.empty(array.nbytes + 64, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, room, -room.ctypes.data % 64)
+    copy[...] = array
+    return copy
 
 
 def _vector_of(array: Any, *_: Any) -> Vector:

@@ -5,7 +5,7 @@ import numpy as np
 from ...splats.arrays import Floats, Indices, Ints
 from ...splats.deform import Rig, deform_group, nearest_rotation, volume_opacity
 from ...splats.jit import inline, kernel
-from ...splats.lane_maths import Matrix, Vector, cross, dot, log2, plus, row_times
+from ...splats.lane_maths import Matrix, Vector, cross, dot, load_rows, log2, plus, row_times
 from ...splats.lanes import (
     WIDTH,
     IntLanes,
@@ -54,15 +54,6 @@ def _clamp(value: Lanes, low: float, high: float) -> Lanes:
 
 
 @inline
-def _load_vector(rows: Floats, group: int, row: int) -> Vector:
-    return (
-        load(rows, (group, row, 0)),
-        load(rows, (group, row + 1, 0)),
-        load(rows, (group, row + 2, 0)),
-    )
-
-
-@inline
 def _screen_axis(
     offset: Vector, nearness: Lanes, axis: Vector, forward: Vector, focal: float, pixels: int
 ) -> tuple[Lanes, Vector]:
@@ -88,8 +79,8 @@ def _may_show(coordinate: Lanes, gradient: Vector, reach: Lanes, pixels: int) ->
 @inline
 def _times_factor(row: Vector, looks: Floats, group: int) -> Vector:
     (xx, yx, yy), (zx, zy, zz) = (
-        _load_vector(looks, group, FACTOR),
-        _load_vector(looks, group, FACTOR + 3),
+        load_rows(looks, group, FACTOR),
+        load_rows(looks, group, FACTOR + 3),
     )
     return row[0] * xx + row[1] * yx + row[2] * zx, row[1] * yy + row[2] * zy, row[2] * zz
 
@@ -178,7 +169,7 @@ def project(
         first = group * WIDTH
 
         # Deform.
-        centre = _load_vector(places, group, 0)
+        centre = load_rows(places, group, 0)
         gradient = (one, zero, zero), (zero, one, zero), (zero, zero, one)
         moves = len(rig.maps) > 0 and mask_bits(load(rig.tet_of_slot, first) >= 0) != 0
         if moves:
@@ -220,7 +211,7 @@ def project(
             continue
 
         # Shade.
-        red, green, blue = _load_vector(looks, group, COLOUR)
+        red, green, blue = load_rows(looks, group, COLOUR)
         if sh.shape[1]:
             direction = _unrotate(offset, gradient) if moves else offset
             red, green, blue = _with_harmonics((red, green, blue), looks, sh, group, direction)

@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from jellysplat.physics import PRESETS, STEP, Cage, ElasticSolver, Material, Plane, block_cage
-from jellysplat.physics.forces import Blocks, add_forces
+from jellysplat.physics import PRESETS, STEP, Cage, ElasticSolver, Hand, Material, Plane, block_cage
+from jellysplat.physics.clusters import Clusters
+from jellysplat.physics.forces import add_forces
 from jellysplat.splats import JellysplatError
 from linear_fem import matrices, sag_and_frequency
 from scipy.linalg import eigh
@@ -133,7 +134,8 @@ def test_a_block_slides_as_far_as_coulomb_says(friction):
 def forces_at(cage, lame_ratio, positions):
     moves, forces = np.zeros((2, len(positions), 4), np.float32)
     moves[:, :3] = positions - cage.vertices
-    stiffening, _ = add_forces(Blocks.of(cage, cage.volumes), lame_ratio, moves, forces)
+    blocks = Clusters.of(cage, cage.volumes).blocks(np.ones(len(positions), bool))
+    stiffening, _ = add_forces(blocks, lame_ratio, moves, forces)
     return forces[:, :3], stiffening
 
 
@@ -210,4 +212,39 @@ def test_motion_may_be_set_from_lists_and_a_wrong_shape_is_named():
     assert np.allclose(solver.positions - solver.cage.vertices, (0.01, 0, 0), atol=1e-6)
     solver.velocities = (1, 0, 0)
     with pytest.raises(JellysplatError, match="shape"):
+        solver.step()
+
+
+@pytest.mark.parametrize("shuffled", ["corners and cells", "everything"])
+def test_the_order_of_tetrahedra_does_not_matter(shuffled):
+    cage, rng = block_cage((3, 3, 2), 1), np.random.default_rng(2)
+    positions = cage.vertices + rng.normal(0, 0.04, cage.vertices.shape)
+    tets = rng.permuted(cage.tets, axis=1)
+    if shuffled == "everything":
+        tets = rng.permutation(tets)
+    else:
+        tets = np.concatenate([rng.permutation(cell) for cell in tets.reshape(-1, 5, 4)])
+    other = Cage(cage.vertices, tets)
+    assert len(Clusters.of(other, other.volumes).pattern) == (1 if shuffled == "everything" else 5)
+    assert np.allclose(
+        forces_at(other, 3, positions)[0], forces_at(cage, 3, positions)[0], atol=1e-6
+    )
+
+
+def test_lifting_every_pin_wakes_the_cells_that_were_skipped():
+    cage = block_cage((2, 2, 2), 1)
+    pinned, free = (ElasticSolver(cage, PRESETS["jelly"]) for _ in range(2))
+    pinned.pinned[:] = True
+    pinned.positions = free.positions = cage.vertices * 1.1
+    pinned.step()
+    assert np.array_equal(pinned.positions, free.positions)
+    pinned.pinned[:] = False
+    run(pinned, 200)
+    assert np.ptp(pinned.positions, axis=0) == pytest.approx([1, 1, 1], abs=0.02)
+
+
+def test_a_hand_beyond_the_cage_is_refused():
+    solver = ElasticSolver(block_cage((1, 1, 1), 1), PRESETS["jelly"])
+    solver.hand = Hand(np.array([8]), np.ones(1), np.zeros(3))
+    with pytest.raises(IndexError, match="does not have"):
         solver.step()

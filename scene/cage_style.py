@@ -7,7 +7,7 @@ import numpy as np
 
 from ..splats import Camera
 from ..splats.arrays import Floats, Mask
-from .body.facing import face_camera
+from .body.facing import Surface, face_camera
 from .cages import Cages, Shape
 
 LINE_COLOUR = (0.25, 0.88, 1.0)
@@ -39,12 +39,9 @@ class CageView:
     @classmethod
     def of(cls, shape: Shape, camera: Camera) -> "CageView":
         """`camera` is relative to the splats' origin."""
-        outward, of_box, full_opacities = _at_rest(shape.cages)
+        surface = _at_rest(shape.cages)
         maps = _NO_MAPS if shape.pose is None else shape.pose.maps
-        ends = face_camera(shape.vertices, maps, outward, of_box, camera.position, camera.rotation)
-        facing = ends[:, 3].copy()
-        ends[:, 3] *= full_opacities
-        return cls(ends, facing, of_box)
+        return cls(*face_camera(shape.vertices, maps, surface, camera), surface.of_box)
 
     @property
     def points(self) -> Floats:
@@ -52,8 +49,7 @@ class CageView:
 
 
 @lru_cache(maxsize=1)
-def _at_rest(cages: Cages) -> tuple[Floats, Mask, Floats]:
-    """Each vertex's normal, away from its tetrahedra; whether it is a box's; its lines' opacity."""
+def _at_rest(cages: Cages) -> Surface:
     tets = cages.renumbered([body.cage.tets.ravel() for body in cages.bodies]).reshape(-1, 4)
     corners = cages.rest[tets].astype(np.float64)
     outward = np.zeros(cages.rest.shape)
@@ -62,4 +58,4 @@ def _at_rest(cages: Cages) -> tuple[Floats, Mask, Floats]:
     boxes = np.array([body.kind == "box" for body in cages.bodies], bool)
     of_box = np.repeat(boxes, np.diff(cages.starts))
     opacities = np.where(of_box, BOX_LINE_OPACITY, FITTED_LINE_OPACITY)
-    return outward.astype(np.float32), of_box, opacities.astype(np.float32)
+    return Surface(outward.astype(np.float32), of_box, opacities.astype(np.float32))

@@ -63,7 +63,7 @@ class Shape:
     @cached_property
     def pose(self) -> Pose | None:
         """For a renderer; None at rest, when no splat needs deforming."""
-        if not (self.vertices != self.cages.rest).any():
+        if self.vertices.data == self.cages.rest.data:  # It stops at the first difference.
             return None
         spans = pairwise(self.cages.starts.tolist())
         return joint_pose(self.cages.bodies, [self.vertices[start:stop] for start, stop in spans])
@@ -79,4 +79,6 @@ class Shape:
 
 
 def _joined(vertices_by_body: list[np.ndarray]) -> Floats:
+    if len(vertices_by_body) == 1:
+        return np.asarray(vertices_by_body[0], np.float32)
     return np.concatenate([np.zeros((0, 3)), *vertices_by_body], dtype=np.float32)

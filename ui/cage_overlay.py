@@ -42,16 +42,16 @@ class ScreenCages:
 
     @cached_property
     def handles(self) -> list[Marker]:
-        handles = self.cages.handles
-        return self.markers(handles[self.view.facing[handles] >= style.HANDLE_FACING])
+        return self.markers(self.cages.handles, style.HANDLE_FACING)
 
-    def markers(self, vertices: Indices) -> list[Marker]:
-        x, y = self.viewport.at(0.5, 0.5)
-        points = zip(vertices.tolist(), self.view.points[vertices].tolist(), strict=True)
+    def markers(self, vertices: Indices, least_facing: float = 0) -> list[Marker]:
+        (x, y), view = self.viewport.at(0.5, 0.5), self.view
+        ends, facings = view.line_ends.take(vertices, axis=0), view.facing.take(vertices)
+        points = zip(vertices.tolist(), ends.tolist(), facings.tolist(), strict=True)
         return [
             Marker(vertex, x + self.focal * right / depth, y + self.focal * down / depth)
-            for vertex, (right, down, depth) in points
-            if depth > 0
+            for vertex, (right, down, depth, _), facing in points
+            if depth > 0 and facing >= least_facing
         ]
 
 
@@ -91,6 +91,7 @@ class CageLines:
         layout = (self._ends, "4f 4f/i", "start", "end")
         self._strips = context.vertex_array(self._program, [layout])
         self._uploaded: ScreenCages | None = None
+        self._setting: tuple[Viewport, float, Point] | None = None
 
     def draw(self, screen: ScreenCages, pointer: Point) -> None:
         """Draw into the current viewport. Lines are brighter around `pointer`."""
@@ -98,8 +99,10 @@ class CageLines:
             refill(self._ends, screen.view.line_ends.take(screen.cages.edges.ravel(), axis=0))
             self._uploaded = screen
         program, viewport = self._program, screen.viewport
-        program["size"], program["scale"] = (viewport.width, viewport.height), viewport.scale
-        program["focal"], program["pointer"] = screen.focal, viewport.local(pointer)
-        program["reach"] = (style.LINE_WIDTH + 1 / viewport.scale) / 2
+        if (setting := (viewport, screen.focal, pointer)) != self._setting:
+            program["size"], program["scale"] = (viewport.width, viewport.height), viewport.scale
+            program["focal"], program["pointer"] = screen.focal, viewport.local(pointer)
+            program["reach"] = (style.LINE_WIDTH + 1 / viewport.scale) / 2
+            self._setting = setting
         blend_over(self._context)
         self._strips.render(moderngl.TRIANGLE_STRIP, 4, instances=len(screen.cages.edges))

@@ -83,8 +83,9 @@ class Picture:
         """Fill the current viewport."""
         if self._texture is not None and self.shown is not None:
             sampling = moderngl.NEAREST if self.shown.scale == 1 else moderngl.LINEAR
-            self._texture.filter = (sampling, sampling)
-            self._texture.repeat_x = self._texture.repeat_y = False
+            if self._texture.repeat_x or self._texture.filter != (sampling, sampling):
+                self._texture.filter = (sampling, sampling)
+                self._texture.repeat_x = self._texture.repeat_y = False
             self._texture.use(0)
             self._context.enable_only(moderngl.NOTHING)
             self._quad.render(vertices=3)

@@ -28,7 +28,7 @@ LONGEST_STEP = 0.1
 SETTLING_FRAMES = 2
 """imgui sizes a window by what the frame before put in it."""
 PROGRESS_INTERVAL = 0.1
-HUD_INTERVAL = 0.1
+HUD_INTERVAL = 0.2
 """Seconds between layouts of the HUD while only its figures can change."""
 
 

@@ -13,6 +13,7 @@ from .anatomy import DEFAULT_RESOLUTION, Anatomy
 from .facing import compile_facing
 from .motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
 from .pins import Pins
+from .placing import placed
 from .touch import Grab, touch
 from .transfer import transferred
 
@@ -170,7 +171,7 @@ class Body:
     def move_hand(self, point: ArrayLike) -> None:
         if self._grab is not None:
             point = self._standard(point)
-            if not np.array_equal(point, self._grab.point):
+            if point.data != self._grab.point.data:
                 self._grab.point = point
                 self._motion.wake()
 
@@ -271,13 +272,13 @@ class Body:
         return self
 
     def _publish(self) -> None:
-        moved = self._motion.solver.positions - self._motion.rest
-        self.positions: Floats = (self.cage.vertices + moved * self.size).astype(np.float32)
+        solved = self.cage.checked(self._motion.solver.positions)
+        self.positions: Floats = placed(solved, self._motion.rest, self.cage.vertices, self.size)
         """(v, 3); a new array after each change."""
 
     def _standard(self, vector: ArrayLike) -> Doubles:
         vector = np.asarray(vector, np.float64)
-        if vector.shape != (3,) or not np.isfinite(vector).all():
+        if vector.shape != (3,) or not all(map(math.isfinite, vector.tolist())):
             raise JellysplatError("a point or a velocity is three finite numbers")
         return vector / self.size
 

@@ -20,6 +20,7 @@ from ...physics import (
 )
 from ...splats.arrays import Doubles, Mask
 from .anatomy import Anatomy
+from .placing import strays
 
 DEFAULT_STIFFNESS = 180.0
 GRAVITY = 9.81
@@ -70,7 +71,7 @@ class Motion:
         solver.step()
         self._resist_rocking()
 
-        if np.abs(solver.positions - self._still_at).max() > _STILL or solver.recovering:
+        if strays(solver.positions, self._still_at, _STILL) or solver.recovering:
             self.wake()
         self._still_steps += 1
         if self._still_steps >= _STILL_STEPS:
@@ -110,7 +111,7 @@ class Motion:
     def _sleep(self) -> None:
         self.asleep = True
         self.solver.velocities = np.zeros_like(self.rest)
-        if self.floor is None and np.abs(self.solver.positions - self.rest).max() < _NEARLY_HOME:
+        if self.floor is None and not strays(self.solver.positions, self.rest, _NEARLY_HOME):
             self.solver.positions = self.rest.copy()
 
 
@@ -124,4 +125,6 @@ def _material(preset: str, modulus: float, retention: float) -> Material:
 @functools.cache
 def compile_solver() -> None:
     """So that the first touch does not wait for it."""
-    ElasticSolver(block_cage((1, 1, 1), 1), PRESETS["jelly"]).step()
+    solver = ElasticSolver(block_cage((1, 1, 1), 1), PRESETS["jelly"])
+    solver.step()
+    strays(solver.positions, solver.cage.vertices, _STILL)

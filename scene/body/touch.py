@@ -59,7 +59,8 @@ class Grab:
     def advance(self) -> Hand | None:
         """The hand for the next step, unless it found nothing free to hold."""
         self._trail.append(self.point)
-        return self._hand._replace(target=self.point + self._offset) if self.falloff.any() else None
+        vertices, weights, _ = self._hand
+        return Hand(vertices, weights, self.point + self._offset) if len(vertices) else None
 
     def thrown(self, velocities: Doubles) -> Doubles:
         """`velocities` with the held part moving as the hand did.

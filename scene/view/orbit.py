@@ -30,9 +30,10 @@ _FRAMING_MARGIN = 1.2
 def vector(values: ArrayLike, name: str = "a point") -> Vector:
     """Three finite numbers, as a tuple that compares and serialises plainly."""
     array = np.asarray(values, np.float64)
-    if array.shape != (3,) or not np.isfinite(array).all():
+    if array.shape != (3,) or not all(map(math.isfinite, array.tolist())):
         raise JellysplatError(f"{name} must be three finite numbers")
-    return float(array[0]), float(array[1]), float(array[2])
+    x, y, z = array.tolist()
+    return x, y, z
 
 
 def up_direction(up: str | ArrayLike) -> Vector:

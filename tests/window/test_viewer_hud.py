@@ -41,7 +41,9 @@ def start_pulling(app, layouts):
     return x, y
 
 
-def test_a_drag_lays_the_hud_out_ten_times_a_second_and_builds_no_camera(app, layouts, monkeypatch):
+def test_a_drag_lays_the_hud_out_five_times_a_second_with_no_camera(
+    app, layouts, monkeypatch
+):
     x, y = start_pulling(app, layouts)
     monkeypatch.setattr(Orbit, "camera", None)
     for step in range(60):
@@ -49,7 +51,7 @@ def test_a_drag_lays_the_hud_out_ten_times_a_second_and_builds_no_camera(app, la
         app.move((x + 21 + step, y))
         app.frame()
         assert not np.array_equal(app.scene.hand, hand)
-    assert len(layouts) == 10
+    assert len(layouts) == 5
 
 
 def test_between_layouts_the_panels_stay_and_the_hand_is_followed(app, layouts):

@@ -13,7 +13,7 @@ from ..picture import Picture
 from ..theme import packed
 
 HEIGHT = 172
-REFRESH_SECONDS = 0.25
+REFRESH_SECONDS = 0.18
 """Figures that change every frame cannot be read."""
 
 _BACKENDS = {"cpu": "cpu", "gl": "gl", "hybrid": "hybrid"}

@@ -314,4 +314,4 @@ def take_ticket(builder: Builder, counter: Argument) -> Value:
     """`take_ticket(counter)`: the first element of an int64 array, then atomically one more."""
     address = counter.pointer([cgutils.intp_t(0)], ir.VectorType(ir.IntType(64), 1))
     address = builder.bitcast(address, ir.IntType(64).as_pointer())
-    return builder.atomic_rmw("add", address, ir.IntType(64)(1), "monotonic")
+    return builder.atomic_rmw("add", address, ir.IntType(64)(1), "acq_rel")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...splats.arrays import Indices, Ints
-from ...splats.jit import inline
+from ...splats.jit import inline, kernel
 from ...splats.lanes import lowest_bit, prefetch, take_ticket
 
 PAGE = 128
@@ -20,7 +20,9 @@ SLAB = 64 * PAGE
 class Bins(NamedTuple):
     pool: Indices
     slabs_claimed: Indices
-    """(1,); beyond the pool's size, the lists are incomplete."""
+    """(1,); unless they `fit`, the lists are incomplete."""
+    runs: Indices
+    """(2, 8): a cache line that counts the runs of splats taken, and one for those binned."""
     ends: Indices
     """(threads, tiles + 1): where each chain's next key goes, then the thread's next free page."""
     pages: Ints
@@ -30,6 +32,9 @@ class Bins(NamedTuple):
     """A tile is 2^x_shift pixels wide."""
     y_shift: int
 
+    def fit(self) -> bool:
+        return bool(self.slabs_claimed[0] * SLAB <= len(self.pool))
+
 
 def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple[int, int]) -> Bins:
     columns, rows = (
@@ -37,12 +42,38 @@ def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple
     )
     ends = np.zeros((threads, columns * rows + 1), np.int64)
     pages = np.zeros((threads, columns * rows), np.int32)
-    return Bins(pool, np.ones(1, np.int64), ends, pages, columns, *shifts)
+    return Bins(
+        pool, np.ones(1, np.int64), np.zeros((2, 8), np.int64), ends, pages, columns, *shifts
+    )
 
 
+@kernel
 def list_lengths(bins: Bins) -> Indices:
-    unused = -bins.ends[:, :-1] % PAGE
-    return (bins.pages * (PAGE - 1) - unused).sum(axis=0)
+    ends, pages = bins.ends, bins.pages
+    lengths = np.empty(pages.shape[1], np.int64)
+    for tile in range(len(lengths)):
+        lengths[tile] = 0
+    for thread in range(len(pages)):
+        for tile in range(len(lengths)):
+            unused = -ends[thread, tile] & (PAGE - 1)
+            lengths[tile] += pages[thread, tile] * (PAGE - 1) - unused
+    return lengths
+
+
+@inline
+def longest_first(lengths: Indices, threads: int) -> Indices:
+    """Tiles that could hold up the frame go first; the rest keep their order, for the cache."""
+    tiles, total, longest = np.empty(len(lengths), np.int64), 0, 0
+    for tile in range(len(lengths)):
+        total, longest = total + lengths[tile], max(longest, lengths[tile])
+    count = 0
+    while count < len(tiles):
+        shortest = longest // 2 if longest > total // (64 * threads) else 0
+        for tile in range(len(lengths)):
+            if shortest <= lengths[tile] <= longest:
+                tiles[count], count = tile, count + 1
+        longest = shortest - 1
+    return tiles
 
 
 @inline

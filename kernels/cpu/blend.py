@@ -35,7 +35,7 @@ from ...splats.lanes import (
     where,
 )
 from ..picture import MAX_ALPHA, SPENT, TILE, View
-from .bins import Bins, collect
+from .bins import Bins, collect, list_lengths, longest_first
 from .blocks import BLOCKS, LANE_X, LANE_Y, clear_tile, write_tile
 from .sort import SLOT_BITS, sort_keys
 
@@ -178,15 +178,15 @@ def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: in
 @kernel
 def blend(
     bins: Bins,
-    tiles: Indices,
-    lengths: Indices,
     footprints: Floats,
     splat_of_slot: Ints,
     view: View,
     image: Bytes,
     tickets: Indices,
 ) -> None:
-    """Take tiles in the given order until none is left."""
+    """Take tiles until none is left. Each thread works out their order, so none waits for it."""
+    lengths = list_lengths(bins)
+    tiles = longest_first(lengths, len(bins.ends))
     table = np.empty((_ROWS, _BATCH + WIDTH), np.float32)
     sums = np.empty((BLOCKS * BLOCKS, 4, WIDTH), np.float32)
     slots = np.empty(_BATCH, np.int32)

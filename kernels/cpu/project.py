@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...splats.arrays import Floats, Indices, Ints
+from ...splats.arrays import Floats, Ints
 from ...splats.deform import Rig, deform_group, nearest_rotation, volume_opacity
 from ...splats.jit import inline, kernel
 from ...splats.lane_maths import Matrix, Vector, cross, dot, load_rows, log2, plus, row_times
@@ -45,7 +45,7 @@ from .bins import Bins, bin_group
 FOOTPRINT_FLOATS = 8
 """x, y, x_gain, shear, y_gain, level, red and green as two 16-bit numbers, blue."""
 
-_GROUPS_A_TICKET = 128
+GROUPS_A_RUN = 64
 
 
 @inline
@@ -150,11 +150,11 @@ def project(
     view: View,
     footprints: Floats,
     bins: Bins,
-    tickets: Indices,
     thread: int,
 ) -> None:
     """Take runs of groups until none is left. Only visible slots' footprints are meaningful."""
     places, looks, sh, _ = packed
+    taken, binned = bins.runs[0], bins.runs[1]
     scratch = np.empty((WIDTH, WIDTH), np.float32)
     boxes = np.empty((5, WIDTH), np.int32)
     one, zero = broadcast(1.0), broadcast(0.0)
@@ -162,10 +162,12 @@ def project(
     while True:
         group += 1
         if group >= stop:
-            group = take_ticket(tickets) * _GROUPS_A_TICKET
-            stop = group + _GROUPS_A_TICKET
-        if group >= len(places):
-            return
+            if stop:
+                take_ticket(binned)
+            group = take_ticket(taken) * GROUPS_A_RUN
+            stop = min(group + GROUPS_A_RUN, len(places))
+            if group >= stop:
+                return
         first = group * WIDTH
 
         # Deform.

@@ -41,9 +41,7 @@ def start_pulling(app, layouts):
     return x, y
 
 
-def test_a_drag_lays_the_hud_out_five_times_a_second_with_no_camera(
-    app, layouts, monkeypatch
-):
+def test_a_drag_lays_the_hud_out_five_times_a_second_with_no_camera(app, layouts, monkeypatch):
     x, y = start_pulling(app, layouts)
     monkeypatch.setattr(Orbit, "camera", None)
     for step in range(60):

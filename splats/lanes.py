@@ -235,6 +235,11 @@ def maximum(builder: Builder, a: Value, b: Value) -> Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
+@operation(INTS, INTS, INTS, INTS)
+def clamp_ints(builder: Builder, lanes: Value, low: Value, high: Value) -> Value:
+    return call(builder, "llvm.smin.v16i32", call(builder, "llvm.smax.v16i32", lanes, low), high)
+
+
 @operation(FLOATS, FLOATS)
 def sqrt(builder: Builder, lanes: Value) -> Value:
     return call(builder, "llvm.sqrt.v16f32", lanes)

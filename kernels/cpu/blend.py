@@ -15,6 +15,7 @@ from ...splats.lanes import (
     Lanes,
     bits_of,
     bytes_with,
+    clamp_ints,
     count_bits,
     from_bits,
     gather_columns,
@@ -59,14 +60,14 @@ _SET_BITS = np.array(
 # Exponents are kept times 2²³, and offset so that alphas under 1/255 have a zero exponent field.
 _OCTAVE = float(1 << 23)
 _ROOT_OCTAVE = math.sqrt(_OCTAVE)
-_MAX_EXPONENT = (1 + math.log2(255 * MAX_ALPHA)) * _OCTAVE
+_MAX_EXPONENT = round((1 + math.log2(255 * MAX_ALPHA)) * _OCTAVE)
 _POWER = tuple(2.0**126 / 255 * term for term in (0.3445205, -0.0364896, 0.6940507))
 
 
 @inline
 def _alpha(exponent: Lanes) -> Lanes:
     """The integer part goes into a float's exponent field; a parabola does the rest, to 0.2%."""
-    bits = to_ints(minimum(maximum(exponent, 1.0), _MAX_EXPONENT))  # Zero costs an instruction.
+    bits = clamp_ints(to_ints(exponent), 0, _MAX_EXPONENT)
     rest = from_bits(bits & 0x007FFFFF | 0x3F800000)
     return from_bits(bits & 0x7F800000) * ((_POWER[0] * rest + _POWER[1]) * rest + _POWER[2])
 

@@ -8,7 +8,7 @@ An `index` is an integer, or a tuple with one integer an axis, of a C-contiguous
 negative, and names the first of the consecutive elements that are read or written.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -140,7 +140,7 @@ def _transpose_quads(builder: Builder, vectors: Sequence[Value]) -> list[Value]:
     return [mix(*pair, picks) for pair in pairs for picks in ((0, 1, 16, 17), (2, 3, 18, 19))]
 
 
-def _load_columns(builder: Builder, table: Argument, rows: Sequence[Value], column: Value) -> Value:
+def _load_columns(builder: Builder, table: Argument, rows: Iterable[Value], column: Value) -> Value:
     quads = [builder.load(table.pointer([row, column], _QUAD), align=4) for row in rows]
     vectors = []
     for lane in range(4):
@@ -161,10 +161,11 @@ def load_columns(builder: Builder, table: Argument, first_row: Value, column: Va
     return _load_columns(builder, table, _rows_from(builder, first_row), column)
 
 
-def _rows_listed(builder: Builder, rows: Argument, index: Argument) -> list[Value]:
+def _rows_listed(builder: Builder, rows: Argument, index: Argument) -> Iterator[Value]:
+    """Each is read when it is asked for: sixteen at once would not fit the registers."""
     first = builder.bitcast(rows.pointer(index.integers(), INTS.ir_type), I32.as_pointer())
-    numbers = [builder.load(builder.gep(first, [I32(lane)])) for lane in range(WIDTH)]
-    return [builder.zext(number, cgutils.intp_t) for number in numbers]
+    for lane in range(WIDTH):
+        yield builder.zext(builder.load(builder.gep(first, [I32(lane)])), cgutils.intp_t)
 
 
 def _quads_of(builder: Builder, columns: Value) -> list[Value]:

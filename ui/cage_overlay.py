@@ -4,8 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import moderngl
+import numpy as np
 
 from ..scene import cage_style as style
+from ..scene.cages import Cages
 from ..scene.moment import Moment
 from ..splats.arrays import Indices
 from . import theme
@@ -15,6 +17,7 @@ from .input import Point
 from .marks import Mark, diamond, disc
 
 PICK_RADIUS = 11
+_TEXELS_A_ROW = 1024  # As in lines.vert.glsl.
 _LIT_HANDLE = (1, 0.96, 0.75, 1)
 _GLOW = (*style.HANDLE_COLOUR[:3], 0.3)
 
@@ -87,16 +90,22 @@ class CageLines:
         self._context = context
         self._program = cast(Any, load_program(context, "lines"))
         self._program["tint"] = style.LINE_COLOUR
-        self._ends = context.buffer(reserve=32, dynamic=True)
-        layout = (self._ends, "4f 4f/i", "start", "end")
-        self._strips = context.vertex_array(self._program, [layout])
+        self._corners, self._triangles = context.buffer(reserve=32), context.buffer(reserve=24)
+        layout = (self._corners, "2i", "line")
+        self._strips = context.vertex_array(self._program, [layout], self._triangles)
+        self._ends = context.texture((1, 1), 4, dtype="f4")
+        self._texels = np.zeros((0, 4), np.float32)
+        self._cages: Cages | None = None
         self._uploaded: ScreenCages | None = None
         self._setting: tuple[Viewport, float, Point] | None = None
 
     def draw(self, screen: ScreenCages, pointer: Point) -> None:
         """Draw into the current viewport. Lines are brighter around `pointer`."""
+        if screen.cages is not self._cages:
+            self._lay_out(screen.cages)
         if screen is not self._uploaded:
-            refill(self._ends, screen.view.line_ends.take(screen.cages.edges.ravel(), axis=0))
+            self._texels[: len(screen.view.line_ends)] = screen.view.line_ends
+            self._ends.write(self._texels)
             self._uploaded = screen
         program, viewport = self._program, screen.viewport
         if (setting := (viewport, screen.focal, pointer)) != self._setting:
@@ -105,4 +114,15 @@ class CageLines:
             program["reach"] = (style.LINE_WIDTH + 1 / viewport.scale) / 2
             self._setting = setting
         blend_over(self._context)
-        self._strips.render(moderngl.TRIANGLE_STRIP, 4, instances=len(screen.cages.edges))
+        self._ends.use(0)
+        self._strips.render(moderngl.TRIANGLES, 6 * len(screen.cages.edges))
+
+    def _lay_out(self, cages: Cages) -> None:
+        firsts = 4 * np.arange(len(cages.edges), dtype=np.int32)[:, None]
+        refill(self._corners, cages.edges.repeat(4, axis=0).astype(np.int32))
+        refill(self._triangles, firsts + np.array([0, 1, 2, 2, 1, 3], np.int32))
+        rows = len(cages.rest) // _TEXELS_A_ROW + 1
+        self._ends.release()
+        self._ends = self._context.texture((_TEXELS_A_ROW, rows), 4, dtype="f4")
+        self._ends.filter = (moderngl.NEAREST, moderngl.NEAREST)
+        self._texels, self._cages = np.zeros((_TEXELS_A_ROW * rows, 4), np.float32), cages

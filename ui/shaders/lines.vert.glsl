@@ -1,11 +1,12 @@
 #version 330
-// Each instance widens one line into a strip, since core GL has no smooth or wide lines.
+// Four vertices widen one line into a strip, since core GL has no smooth or wide lines.
+// Instances would need less data, but software GL draws each by itself.
+uniform sampler2D ends; // a texel a cage vertex, in camera space; w is the opacity
 uniform vec2 size;   // of the viewport, in points
 uniform float focal; // in points
 uniform float reach; // from the line's middle to the strip's edge, in points
 
-in vec4 start;       // in camera space; w is the opacity
-in vec4 end;
+in ivec2 line;
 out vec2 place;
 out float across;
 out float opacity;
@@ -20,10 +21,13 @@ vec2 on_screen(vec3 point, vec3 other) {
     return focal * point.xy / point.z + 0.5 * size;
 }
 
+vec4 end_at(int vertex) { return texelFetch(ends, ivec2(vertex & 1023, vertex >> 10), 0); }
+
 void main() {
+    vec4 start = end_at(line.x), end = end_at(line.y);
     place = vec2(0.0);
     across = (gl_VertexID & 1) == 0 ? -reach : reach;
-    opacity = gl_VertexID < 2 ? start.w : end.w;
+    opacity = (gl_VertexID & 2) == 0 ? start.w : end.w;
     gl_Position = vec4(2.0, 2.0, 0.0, 1.0);
     if (max(start.z, end.z) <= 0.0 || max(start.w, end.w) <= 0.0) return;
 
@@ -32,6 +36,6 @@ void main() {
     float span = max(distance(from, to), 1e-6);
     vec2 along = (to - from) / span;
     opacity *= min(span / SHORTEST_FULL_LINE, 1.0);
-    place = (gl_VertexID < 2 ? from : to) + across * vec2(-along.y, along.x);
+    place = ((gl_VertexID & 2) == 0 ? from : to) + across * vec2(-along.y, along.x);
     gl_Position = vec4((place / size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }

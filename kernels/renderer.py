@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from ..splats import Binding, Camera, JellysplatError, Pose, Splats
 from ..splats.arrays import Bytes, Ints, Mask
-from ..splats.deform import Rig, in_slots, padded_maps
+from ..splats.deform import Rig, flat_maps, in_slots
 from .packing import pack, pack_flags
 from .picture import View, near_plane
 
@@ -34,6 +35,11 @@ class Frame(NamedTuple):
     flags: Ints
     work: Any = None
     """What the backend has computed so far."""
+
+
+@lru_cache(maxsize=1)
+def _clamped(*colour: float) -> tuple[float, ...]:
+    return tuple(min(max(float(value), 0.0), 1.0) for value in colour)
 
 
 class Renderer(ABC):
@@ -80,14 +86,14 @@ class Renderer(ABC):
             if (bound := self._bound) is None:
                 raise JellysplatError("a pose needs a binding: call set_binding first")
             if len(bound[0].tets):
-                rig = bound[1]._replace(maps=padded_maps(bound[0], pose))
+                rig = Rig(*bound[1][:3], flat_maps(bound[0], pose))
         right, down, forward = map(tuple, camera.rotation.T.tolist())
         view = View(
             eye=tuple((camera.position - self.splats.origin).tolist()),
             right=right,
             down=down,
             forward=forward,
-            background=tuple(min(max(float(value), 0.0), 1.0) for value in self.background),
+            background=_clamped(*self.background),
             fx=float(camera.fx),
             fy=float(camera.fy),
             near=self._near,

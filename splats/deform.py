@@ -43,7 +43,11 @@ class Rig(NamedTuple):
     """(groups × 16, 3); the fourth weight is what is left of one."""
     tets: Ints
     maps: Floats
-    """`Pose.maps`, flat, with four floats to spare so that sixteen can be read at any vertex."""
+    """`Pose.maps`, flat."""
+
+    def padded(self) -> "Rig":
+        """For `deform_group`, which reads sixteen floats at any vertex."""
+        return self._replace(maps=np.concatenate([self.maps, _SPARE])) if len(self.maps) else self
 
 
 def in_slots(binding: Binding, splat_of_slot: Indices | Ints) -> tuple[Ints, Floats]:
@@ -56,18 +60,18 @@ def in_slots(binding: Binding, splat_of_slot: Indices | Ints) -> tuple[Ints, Flo
     return tet_of_slot, weights
 
 
-def padded_maps(binding: Binding, pose: Pose) -> Floats:
+def flat_maps(binding: Binding, pose: Pose) -> Floats:
     """`Rig.maps`, after checking that the pose is of the binding's cage."""
     if pose.maps.shape != (binding.vertex_count, 3, 4):
         raise JellysplatError(
             f"the pose has {len(pose.maps)} vertices, but the bound cage has {binding.vertex_count}"
         )
-    return np.concatenate([pose.maps.ravel(), _SPARE], dtype=np.float32)
+    return np.ascontiguousarray(pose.maps, np.float32).ravel()
 
 
 @inline
 def deform_group(rig: Rig, first_slot: int, rest: Vector, scratch: Floats) -> tuple[Vector, Matrix]:
-    """The centres and gradients of sixteen splats. `scratch` is (16, 16)."""
+    """The centres and gradients of sixteen splats. `rig` is padded; `scratch` is (16, 16)."""
     tet_of_slot, weights, tets, maps = rig
     for lane in range(WIDTH):
         slot = np.uint64(first_slot + lane)
@@ -198,7 +202,7 @@ def _deform_bound(
     if len(positions) != len(binding.tet_of_splat):
         raise JellysplatError("the binding was made for another number of splats")
     bound = np.flatnonzero(binding.tet_of_splat != UNBOUND)
-    rig = Rig(*in_slots(binding, bound), binding.tets, padded_maps(binding, pose))
+    rig = Rig(*in_slots(binding, bound), binding.tets, flat_maps(binding, pose)).padded()
     rows = np.zeros((len(rig.weights), _CENTRE if opacities is None else _EVERYTHING), np.float32)
     rows[: len(bound), :3] = positions.take(bound, axis=0)
     if opacities is not None:

@@ -77,7 +77,7 @@ class Pipeline:
         """
         size = frame.view.width, frame.view.height
         shares = 1 + len(self._footprints) // _SLOTS_A_THREAD + pixels // _PIXELS_A_THREAD
-        threads = min(shares, thread_count())
+        threads, frame = min(shares, thread_count()), frame._replace(rig=frame.rig.padded())
         while True:
             bins, whole_at = empty_bins(self._pool, threads, size, shifts), []
             needed = 3 * len(self._footprints) + bins.pages.size * PAGE + (threads + 1) * SLAB

@@ -41,8 +41,14 @@ class Bounds:
         sample = upright[:, :: len(points) // _BOUNDS_SAMPLE + 1]
         low, high = np.quantile(sample, [0.005, 0.995], axis=1)
         reach = (high - low).max() / 2
+        distance = np.abs([low, high]).max()
         # Smaller than this, float32 cannot tell one cell from the next.
-        if not reach > 1e-5 * np.abs([low, high]).max():
+        if not reach > 1e-5 * distance:
+            if reach > 1e-12 * distance:
+                raise JellysplatError(
+                    f"the subject is {2 * reach:.3g} across and {distance:.3g} from the origin, "
+                    "too far for single precision; export it nearer the origin, or as doubles"
+                )
             raise JellysplatError("the subject's splats all lie in one point, so it has no shape")
         near = (upright >= low[:, None] - reach) & (upright <= high[:, None] + reach)
         low = upright.min(axis=1, where=(kept := near.all(axis=0)), initial=np.inf)

@@ -154,6 +154,15 @@ class Document:
     def _after_edit(self) -> None:
         """Called once `state` is new."""
 
+    def _keep_take(self, take: Take) -> None:
+        """Add it with no step of undo, which would cost the steps that can be redone."""
+
+        def with_take(record: _Record) -> _Record:
+            return record._replace(state=replace(record.state, takes=(*record.state.takes, take)))
+
+        self.history.rewrite(with_take)
+        self.configure(takes=(*self.takes, take))
+
     def _note_edit(
         self, label: str, before: _Record, bodies: tuple[Body, ...], *, merge: bool
     ) -> None:

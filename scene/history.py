@@ -1,6 +1,7 @@
 """Undo and redo, over any immutable record of a state."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 Record = TypeVar("Record")
@@ -37,6 +38,13 @@ class History(Generic[Record]):
         self._future.clear()
         self.version = self._newest_version = self._newest_version + 1
         self._merging = merge
+
+    def rewrite(self, change: Callable[[Record], Record]) -> None:
+        """Change every state before and after the present one. None is then the saved one."""
+        for steps in (self._past, self._future):
+            for index, (label, record, version) in enumerate(list(steps)):
+                steps[index] = label, change(record), version
+        self._saved_version = -1
 
     def seal(self) -> None:
         """End a run of merging edits, as when a slider is let go."""

@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 # Sharing more than this part of the smaller one, a new body is a correction of an old one.
 _SAME_OBJECT_OVERLAP = 0.25
 _LEVEL, _STEEPEST_DESK = np.cos(np.radians([1.5, 40]))
+_FEWEST_TO_DOUBT = 2000
+"""With fewer splats, a wall too easily passes for the ground."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ def doubt_up(splats: Splats, up: Vector) -> Vector | None:
     """If -Y is up only by default and the ground faces another way, say so and return that way."""
     from .subject.ground import UPRIGHT, find_ground
 
-    ground = find_ground(splats, up) if splats.up is None and up == DEFAULT_UP else None
+    assumed = splats.up is None and up == DEFAULT_UP
+    ground = find_ground(splats, up) if assumed and len(splats) >= _FEWEST_TO_DOUBT else None
     if ground is None or ground.normal @ up >= UPRIGHT:
         return None
     axis = max(AXES, key=lambda name: float(ground.normal @ AXES[name]))

@@ -215,13 +215,8 @@ class Scene(Document):
 
     def stop_recording(self, name: str | None = None) -> Take | None:
         """Add the take to `takes`, unless no time has passed."""
-        recording, self.recording = self.recording, None
-        if recording is None or not recording.seconds:
-            return None
-        names = {take.name for take in self.takes}
-        numbered = (f"Take {len(names) + extra}" for extra in range(1, len(names) + 2))
-        take = recording.take(name or next(free for free in numbered if free not in names))
-        self.add_take(take)
+        if take := self._recorded(name):
+            self.add_take(take)
         return take
 
     def play(self, take: Take | None) -> None:
@@ -257,8 +252,17 @@ class Scene(Document):
             self._look = replace(self._look, binding=shape.cages.binding)
         return Moment(self.splats, view, self._look, shape, self.input_files)
 
+    def _recorded(self, name: str | None) -> Take | None:
+        recording, self.recording = self.recording, None
+        if recording is None or not recording.seconds:
+            return None
+        names = {take.name for take in self.takes}
+        numbered = (f"Take {len(names) + extra}" for extra in range(1, len(names) + 2))
+        return recording.take(name or next(free for free in numbered if free not in names))
+
     def _cut_recording(self, reason: str) -> None:
-        if take := self.stop_recording():
+        if take := self._recorded(None):
+            (self._keep_take if self.history.redo_label else self.add_take)(take)
             notices.warning("%s ends here: %s", take.name, reason)
 
     def _after_edit(self) -> None:

@@ -133,3 +133,9 @@ def test_sheets_and_lines_get_a_cage(kind, extent, count):
 def test_a_subject_with_no_shape_is_refused(kind, count, cause):
     with pytest.raises(JellysplatError, match=cause):
         rig_of(np.full((count, 3), 0.3), kind=kind)
+
+
+def test_a_subject_too_far_out_for_float32_is_told_so():
+    points = np.random.default_rng(0).normal(5e6, 3, (100, 3)).astype(np.float32)
+    with pytest.raises(JellysplatError, match="too far for single precision"):
+        rig_of(points)

@@ -126,6 +126,16 @@ def test_changing_the_bodies_ends_a_recording_and_keeps_it(scene, caplog):
     assert "the bodies changed" in caplog.text
 
 
+def test_an_undo_that_ends_a_recording_can_be_redone_and_keeps_the_take(scene):
+    scene.remove_body(scene.bodies[0])
+    scene.start_recording()
+    run(scene, 0.2, 60)
+    scene.undo()
+    assert (len(scene.bodies), len(scene.takes), scene.dirty) == (1, 1, True)
+    scene.redo()
+    assert (len(scene.bodies), len(scene.takes)) == (0, 1)
+
+
 @pytest.mark.parametrize("cage", ["fitted", "box"])
 def test_the_demo_orbits_once_pulls_the_top_and_lets_go(capture, post, cage):
     scene = open_scene(capture)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from jellysplat.scene.jobs import doubt_up
 from jellysplat.scene.picking import pick
 from jellysplat.scene.subject import find_subject, object_at
 from jellysplat.scene.subject.ground import find_ground
@@ -36,3 +37,8 @@ def test_garden_gives_bushes(shared):
     hit = pick(splats, load_cameras(shared / "cameras" / "garden.json")[0], 260, 720)
     for chosen in (find_subject(splats, up), object_at(splats, hit.splat, up)):
         assert 0.5 < bulk_sphere(splats, chosen).radius < 3
+
+
+def test_only_a_well_captured_ground_casts_doubt_on_the_up_axis(shared):
+    assert doubt_up(load(shared / "formats/train-1000/original.ply"), UP) is None
+    assert doubt_up(load(shared / "scenes/garden"), UP)[2] > 0.99

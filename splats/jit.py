@@ -34,6 +34,13 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel has a cache on disk, and nothing in it yet."""
+    folder, function = compiled.stats.cache_path, compiled.py_func
+    name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}-*.nbi"
+    return folder is not None and not any(Path(folder).glob(name))
+
+
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a helper into the kernels that call it. Numba checks those calls; Python has none."""
     return _njit(forceinline=True, no_cpython_wrapper=True)(function)

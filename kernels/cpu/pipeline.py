@@ -15,6 +15,7 @@ from ...splats.threads import on_threads, thread_count
 from ..packing import Packed
 from ..picture import TILE
 from ..renderer import Frame
+from . import head_start
 from .bands import BAND, sort_bands
 from .bins import PAGE, SLAB, Bins, empty_bins, list_lengths
 from .blend import blend
@@ -41,11 +42,14 @@ class Pipeline:
         image = np.empty((height, width, 4 if view.alpha else 3), np.uint8)
         slots, tickets = self._packed.splat_of_slot, np.zeros(1, np.int64)
         job = self._footprints, slots, view, image.reshape(height, -1), tickets
+
+        def then_blend(bins: Bins) -> None:
+            head_start.finish()
+            blend(bins, *job)
+
         with self._lock:
             started = time.perf_counter()
-            _, projected = self._project(
-                frame, _TILE_SHIFTS, width * height, lambda bins: blend(bins, *job)
-            )
+            _, projected = self._project(frame, _TILE_SHIFTS, width * height, then_blend)
             self._note_times(started, projected, "blend")
         return np.ascontiguousarray(image[: view.height, : view.width])
 

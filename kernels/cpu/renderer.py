@@ -7,6 +7,7 @@ from ...splats import Camera, Pose, Splats
 from ...splats.arrays import Bytes
 from ..errors import BackendError
 from ..renderer import Frame, Renderer
+from . import head_start
 from .pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class CpuRenderer(Renderer):
     prepares_on_cpu = True
 
     def __init__(self, splats: Splats, context: "moderngl.Context | None" = None) -> None:
+        head_start.begin()
         super().__init__(splats)
         self._pipeline = Pipeline(self._packed)
         self._context = context

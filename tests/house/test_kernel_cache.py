@@ -50,3 +50,21 @@ def test_kernels_run_where_no_cache_can_be_written(run, tmp_path):
     (tmp_path / "__pycache__").touch()
     (tmp_path / "cache").touch()
     assert run(3, tmp_path / "cache") == (3, 0)
+
+
+FIRST_PICTURE = """
+import numpy as np
+from jellysplat.kernels import create_renderer
+from jellysplat.kernels.cpu.blend import blend
+from jellysplat.splats import Camera, Splats
+
+dot = Splats(*map(np.array, ([[0, 0, 5]], [[1, 1, 1]], [[1, 0, 0, 0]], [1], [[[1, 1, 1]]])))
+picture = create_renderer(dot, "cpu").render(Camera.look_at((0, 0, 0), (0, 0, 1), size=(8, 8)))
+assert picture.any()
+assert (len(blend.stats.cache_hits), len(blend.stats.cache_misses)) == (1, 0)
+"""
+
+
+def test_a_first_picture_takes_its_blending_from_a_second_process(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", FIRST_PICTURE], env=environment, cwd=tmp_path, check=True)

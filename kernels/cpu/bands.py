@@ -3,9 +3,10 @@
 import numpy as np
 
 from ...splats.arrays import Floats, Indices, Ints
-from ...splats.jit import kernel
+from ...splats.jit import inline, kernel
 from ...splats.lanes import prefetch, take_ticket
 from .bins import Bins, collect
+from .crew import Crew, share_out
 from .project import FOOTPRINT_FLOATS
 from .sort import SLOT_BITS, sort_keys
 
@@ -15,14 +16,23 @@ BAND = 64
 
 @kernel
 def sort_bands(
+    crew: Crew, bins: Bins, starts: Indices, footprints: Floats, splat_of_slot: Ints, out: Floats
+) -> None:
+    """Fill `out` from each band's start on, with a footprint and the band's top a row."""
+    tickets = np.zeros(1, np.int64)
+    share_out(crew, _sort_bands, (bins, starts, footprints, splat_of_slot, out, tickets))
+
+
+@inline
+def _sort_bands(
     bins: Bins,
     starts: Indices,
     footprints: Floats,
     splat_of_slot: Ints,
     instances: Floats,
     tickets: Indices,
+    thread: int,
 ) -> None:
-    """Fill `instances` from each band's start on, with a footprint and the band's top a row."""
     while True:
         band = take_ticket(tickets)
         if band >= len(starts) - 1:

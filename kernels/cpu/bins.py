@@ -20,9 +20,7 @@ SLAB = 64 * PAGE
 class Bins(NamedTuple):
     pool: Indices
     slabs_claimed: Indices
-    """(1,); unless they `fit`, the lists are incomplete."""
-    runs: Indices
-    """(2, 8): a cache line that counts the runs of splats taken, and one for those binned."""
+    """(1,); beyond the pool's size, the lists are incomplete."""
     ends: Indices
     """(threads, tiles + 1): where each chain's next key goes, then the thread's next free page."""
     pages: Ints
@@ -32,9 +30,6 @@ class Bins(NamedTuple):
     """A tile is 2^x_shift pixels wide."""
     y_shift: int
 
-    def fit(self) -> bool:
-        return bool(self.slabs_claimed[0] * SLAB <= len(self.pool))
-
 
 def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple[int, int]) -> Bins:
     columns, rows = (
@@ -42,9 +37,7 @@ def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple
     )
     ends = np.zeros((threads, columns * rows + 1), np.int64)
     pages = np.zeros((threads, columns * rows), np.int32)
-    return Bins(
-        pool, np.ones(1, np.int64), np.zeros((2, 8), np.int64), ends, pages, columns, *shifts
-    )
+    return Bins(pool, np.ones(1, np.int64), ends, pages, columns, *shifts)
 
 
 @kernel

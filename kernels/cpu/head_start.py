@@ -18,6 +18,7 @@ from ...splats.threads import thread_count
 from ..picture import View
 from .bins import empty_bins
 from .blend import blend
+from .crew import hired
 from .project import FOOTPRINT_FLOATS
 
 _PATIENCE = 60
@@ -53,7 +54,8 @@ def _blend_nothing() -> None:
     axis, bins = (0.0, 0.0, 0.0), empty_bins(np.zeros(0, np.int64), 1, (4, 4), (5, 5))
     view = View(axis, axis, axis, axis, axis, 1.0, 1.0, 1.0, 4, 4, False, False, False)
     footprints, slots = np.zeros((0, FOOTPRINT_FLOATS), np.float32), np.zeros(0, np.int32)
-    blend(bins, footprints, slots, view, np.zeros((4, 12), np.uint8), np.zeros(1, np.int64))
+    with hired(1) as crew:
+        blend(crew, bins, footprints, slots, view, np.zeros((4, 12), np.uint8))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...splats.arrays import Floats, Ints
+from ...splats.arrays import Floats, Indices, Ints
 from ...splats.deform import Rig, deform_group, nearest_rotation, volume_opacity
 from ...splats.jit import inline, kernel
 from ...splats.lane_maths import Matrix, Vector, cross, dot, load_rows, log2, plus, row_times
@@ -41,11 +41,12 @@ from ..picture import (
     View,
 )
 from .bins import Bins, bin_group
+from .crew import Crew, share_out
 
 FOOTPRINT_FLOATS = 8
 """x, y, x_gain, shear, y_gain, level, red and green as two 16-bit numbers, blue."""
 
-GROUPS_A_RUN = 64
+_GROUPS_A_TICKET = 64
 
 
 @inline
@@ -144,17 +145,25 @@ def _fetch_ahead(looks: Floats, footprints: Floats, group: int) -> None:
 
 @kernel
 def project(
+    crew: Crew, packed: Packed, rig: Rig, flags: Ints, view: View, footprints: Floats, bins: Bins
+) -> None:
+    tickets = np.zeros(1, np.int64)
+    share_out(crew, _project_runs, (packed, rig, flags, view, footprints, bins, tickets))
+
+
+@inline
+def _project_runs(
     packed: Packed,
     rig: Rig,
     flags: Ints,
     view: View,
     footprints: Floats,
     bins: Bins,
+    tickets: Indices,
     thread: int,
 ) -> None:
     """Take runs of groups until none is left. Only visible slots' footprints are meaningful."""
     places, looks, sh, _ = packed
-    taken, binned = bins.runs[0], bins.runs[1]
     scratch = np.empty((WIDTH, WIDTH), np.float32)
     boxes = np.empty((5, WIDTH), np.int32)
     one, zero = broadcast(1.0), broadcast(0.0)
@@ -162,12 +171,10 @@ def project(
     while True:
         group += 1
         if group >= stop:
-            if stop:
-                take_ticket(binned)
-            group = take_ticket(taken) * GROUPS_A_RUN
-            stop = min(group + GROUPS_A_RUN, len(places))
-            if group >= stop:
-                return
+            group = take_ticket(tickets) * _GROUPS_A_TICKET
+            stop = group + _GROUPS_A_TICKET
+        if group >= len(places):
+            return
         first = group * WIDTH
 
         # Deform.

@@ -40,7 +40,7 @@ class Pulling(Gesture):
         pixel, depth = self._local_camera().project(touch.point)
         self._depth = float(depth)
         # A handle is seldom pressed on its very middle, and must not jump there.
-        self._offset = pixel - self.pixel(self.start)
+        self._offset = (pixel - self.pixel(self.start)).tolist()
         session.body_index = self.scene.bodies.index(touch.body)
 
     @property
@@ -52,8 +52,8 @@ class Pulling(Gesture):
         if not self._holding and self.body_remains:
             self._holding = True
             self._take_hold()
-        x, y = self._offset + self.pixel(keys.position)
-        self.scene.drag(self._local_camera().unproject(x, y, self._depth))
+        (x, y), (right, down) = self.pixel(keys.position), self._offset
+        self.scene.drag(self._local_camera().unproject(x + right, y + down, self._depth))
 
     def scroll(self, ticks: float) -> None:
         """Push what is held away, or draw it nearer."""

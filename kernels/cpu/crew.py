@@ -10,7 +10,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -51,6 +51,18 @@ def _release(builder: Builder, lock: Value) -> None:
     _call_python(builder, "PyThread_release_lock", ir.VoidType(), lock)
 
 
+def _uncounted(context: Any, builder: Builder, kind: Any, value: Value) -> Value:
+    """Its arrays without reference counts, whose cache lines the threads would fight over."""
+    if isinstance(kind, types.Array):
+        return builder.insert_value(value, value.type.elements[0](None), 0)
+    if isinstance(kind, types.BaseTuple):
+        members = zip(cast(Any, kind), cgutils.unpack_tuple(builder, value), strict=True)
+        return context.make_tuple(
+            builder, kind, [_uncounted(context, builder, *m) for m in members]
+        )
+    return value
+
+
 @operation(types.none, None, None, None)
 def share_out(builder: Builder, crew: Argument, work: Argument, arguments: Argument) -> None:
     """`share_out(crew, work, arguments)`: call `work(*arguments, thread)` side by side, and wait.
@@ -64,6 +76,7 @@ def share_out(builder: Builder, crew: Argument, work: Argument, arguments: Argum
     errand.linkage = "internal"
     inner: Any = ir.IRBuilder(errand.append_basic_block())
     given = inner.load(inner.inttoptr(errand.args[0], arguments.value.type.as_pointer()))
+    given = _uncounted(context, inner, arguments.kind, given)
     values = *cgutils.unpack_tuple(inner, given), errand.args[1]
     call = context.call_internal_no_propagate(inner, compiled.fndesc, compiled.signature, values)
     inner.ret(inner.zext(call[0].is_error, I32))

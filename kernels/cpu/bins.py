@@ -31,6 +31,20 @@ class Bins(NamedTuple):
     y_shift: int
 
 
+class Queue(NamedTuple):
+    """The tiles, in the order in which threads take them."""
+
+    tiles: Indices
+    lengths: Indices
+    """Of the lists, by tile."""
+    tickets: Indices
+
+    @classmethod
+    def of(cls, bins: Bins) -> "Queue":
+        lengths = list_lengths(bins)
+        return cls(_longest_first(lengths, len(bins.ends)), lengths, np.zeros(1, np.int64))
+
+
 def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple[int, int]) -> Bins:
     columns, rows = (
         ((pixels - 1) >> shift) + 1 for pixels, shift in zip(size, shifts, strict=True)
@@ -53,8 +67,8 @@ def list_lengths(bins: Bins) -> Indices:
     return lengths
 
 
-@inline
-def longest_first(lengths: Indices, threads: int) -> Indices:
+@kernel
+def _longest_first(lengths: Indices, threads: int) -> Indices:
     """Tiles that could hold up the frame go first; the rest keep their order, for the cache."""
     tiles, total, longest = np.empty(len(lengths), np.int64), 0, 0
     for tile in range(len(lengths)):

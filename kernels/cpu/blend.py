@@ -36,7 +36,7 @@ from ...splats.lanes import (
     where,
 )
 from ..picture import MAX_ALPHA, SPENT, TILE, View
-from .bins import Bins, collect, list_lengths, longest_first
+from .bins import Bins, Queue, collect
 from .blocks import BLOCKS, LANE_X, LANE_Y, clear_tile, write_tile
 from .crew import Crew, share_out
 from .sort import SLOT_BITS, sort_keys
@@ -179,27 +179,29 @@ def _blend_block(table: Floats, hits: Bytes, found: int, sums: Floats, block: in
 
 @kernel
 def blend(
-    crew: Crew, bins: Bins, footprints: Floats, splat_of_slot: Ints, view: View, image: Bytes
+    crew: Crew,
+    bins: Bins,
+    queue: Queue,
+    footprints: Floats,
+    splat_of_slot: Ints,
+    view: View,
+    image: Bytes,
 ) -> None:
-    lengths = list_lengths(bins)
-    tiles = longest_first(lengths, len(crew))
-    arguments = bins, tiles, lengths, footprints, splat_of_slot, view, image, np.zeros(1, np.int64)
-    share_out(crew, _blend_tiles, arguments)
+    share_out(crew, _blend_tiles, (bins, queue, footprints, splat_of_slot, view, image))
 
 
 @inline
 def _blend_tiles(
     bins: Bins,
-    tiles: Indices,
-    lengths: Indices,
+    queue: Queue,
     footprints: Floats,
     splat_of_slot: Ints,
     view: View,
     image: Bytes,
-    tickets: Indices,
     thread: int,
 ) -> None:
     """Take tiles in the given order until none is left."""
+    tiles, lengths, tickets = queue
     table = np.empty((_ROWS, _BATCH + WIDTH), np.float32)
     sums = np.empty((BLOCKS * BLOCKS, 4, WIDTH), np.float32)
     slots = np.empty(_BATCH, np.int32)

@@ -10,15 +10,16 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, cast
 
+import numba
 import numpy as np
 
 from ...splats.jit import awaits_compiling
 from ...splats.threads import thread_count
 from ..picture import View
-from .bins import empty_bins
+from .bins import Queue, empty_bins
 from .blend import blend
-from .crew import hired
 from .project import FOOTPRINT_FLOATS
 
 _PATIENCE = 60
@@ -49,14 +50,20 @@ def finish() -> None:
     _running.clear()
 
 
-def _blend_nothing() -> None:
-    """With arguments of the same types as a frame's."""
-    axis, bins = (0.0, 0.0, 0.0), empty_bins(np.zeros(0, np.int64), 1, (4, 4), (5, 5))
-    view = View(axis, axis, axis, axis, axis, 1.0, 1.0, 1.0, 4, 4, False, False, False)
-    footprints, slots = np.zeros((0, FOOTPRINT_FLOATS), np.float32), np.zeros(0, np.int32)
-    with hired(1) as crew:
-        blend(crew, bins, footprints, slots, view, np.zeros((4, 12), np.uint8))
+def _compile_blending() -> None:
+    """For arguments of the same types as a frame's."""
+    axis, numbers = (0.0, 0.0, 0.0), np.zeros(1, np.int64)
+    arguments = (
+        np.zeros((1, 8), np.int64),
+        empty_bins(numbers, 1, (4, 4), (5, 5)),
+        Queue(numbers, numbers, numbers),
+        np.zeros((1, FOOTPRINT_FLOATS), np.float32),
+        np.zeros(1, np.int32),
+        View(axis, axis, axis, axis, axis, 1.0, 1.0, 1.0, 4, 4, False, False, False),
+        np.zeros((4, 12), np.uint8),
+    )
+    cast(Any, blend).compile(tuple(map(numba.typeof, arguments)))
 
 
 if __name__ == "__main__":
-    _blend_nothing()
+    _compile_blending()

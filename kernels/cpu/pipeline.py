@@ -13,7 +13,7 @@ from ..picture import TILE
 from ..renderer import Frame
 from . import head_start
 from .bands import BAND, sort_bands
-from .bins import PAGE, SLAB, Bins, empty_bins, list_lengths
+from .bins import PAGE, SLAB, Bins, Queue, empty_bins, list_lengths
 from .blend import blend
 from .crew import Crew, hired
 from .project import FOOTPRINT_FLOATS, project
@@ -43,8 +43,9 @@ class Pipeline:
             started = time.perf_counter()
             bins = self._project(crew, frame, _TILE_SHIFTS)
             projected = time.perf_counter()
+            queue = Queue.of(bins)
             head_start.finish()
-            blend(crew, bins, *job)
+            blend(crew, bins, queue, *job)
             self._note_times(started, projected, "blend")
         return np.ascontiguousarray(image[: view.height, : view.width])
 

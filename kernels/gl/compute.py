@@ -75,7 +75,8 @@ class ComputeRenderer(GlRenderer):
         gl, pairs = self._gl, self._pair_capacity
         columns, rows = tile_grid(*size)
         tiles = columns * rows
-        gl.reserve("Tallies", 4 * (tiles + 2)).clear()
+        # Not `clear`, which maps it: on NVIDIA, its atomics can then take five times as long.
+        gl.keep("Tallies", self.context.buffer(bytes(4 * (tiles + 2))))
         gl.reserve("Cursors", 4 * tiles)
         gl.reserve("Pairs", _PAIR_BYTES * pairs)
         gl.reserve("Chunks", _JOB_BYTES * (2 + tiles + pairs // self._chunk))

@@ -32,8 +32,11 @@ def on_threads(work: Callable[[int], object], count: int) -> None:
         inbox.put((functools.partial(work, index), outcomes))
     try:
         work(0)
-    finally:
+    except Exception as failure:  # Ctrl-C does not wait: the workers may be waiting for this one.
+        failures = [failure, *(outcomes.get() for _ in inboxes)]
+    else:
         failures = [outcomes.get() for _ in inboxes]
+    finally:
         idle.extend(reversed(inboxes))
     for failure in failures:
         if failure is not None:

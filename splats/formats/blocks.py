@@ -54,6 +54,10 @@ def run_jobs(jobs: Iterable[Job], count: int, progress: Progress) -> None:
             yield partial(progress, index / count)
         yield from backlog(0)
 
+    def dismiss() -> None:
+        for _ in range(threads):
+            waiting.put(None)
+
     @np.errstate(all="ignore")
     def work(thread: int) -> None:
         try:
@@ -65,10 +69,13 @@ def run_jobs(jobs: Iterable[Job], count: int, progress: Progress) -> None:
             failed.set()
             raise
         finally:
-            for _ in range(0 if thread else threads):
-                waiting.put(None)
+            if thread == 0:
+                dismiss()
 
-    on_threads(work, threads)
+    try:
+        on_threads(work, threads)
+    finally:
+        dismiss()  # Ctrl-C may have come before or during the first time.
     progress(1.0)
 
 

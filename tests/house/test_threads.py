@@ -1,5 +1,6 @@
 import threading
 from functools import partial
+from queue import SimpleQueue
 
 import pytest
 from jellysplat.splats.formats.blocks import run_jobs
@@ -36,3 +37,17 @@ def test_a_failed_job_is_raised_and_ends_the_drawing(monkeypatch, threads):
     with pytest.raises(ZeroDivisionError):
         run_jobs(jobs, 1000, lambda fraction: None)
     assert len(list(jobs)) > 900
+
+
+def test_ctrl_c_does_not_wait_for_workers_that_wait_for_the_caller():
+    dismissed, outcomes = threading.Event(), SimpleQueue()
+
+    def work(index):
+        if index == 0:
+            raise KeyboardInterrupt
+        outcomes.put(dismissed.wait(30))
+
+    with pytest.raises(KeyboardInterrupt):
+        on_threads(work, 2)
+    dismissed.set()
+    assert outcomes.get(timeout=30)

@@ -92,6 +92,7 @@ class ElasticSolver(Solver):
         self._untangler.after_step(self, Strain(*strain), self._shares, self.planes)
 
     def _load_pins(self) -> None:
+        self.pinned = np.asarray(self.pinned, bool)
         key = self.pinned.tobytes(), self.material.density
         if key == self._loaded_pins:
             return
@@ -147,7 +148,8 @@ class ElasticSolver(Solver):
 
     def _hold(self, physics: Physics) -> Hold:
         hand = self.hand or _NO_HAND
-        vertices = np.ascontiguousarray(hand.vertices, np.int64)
+        held = np.asarray(hand.vertices)
+        vertices = np.ascontiguousarray(held.nonzero()[0] if held.dtype == bool else held, np.int64)
         weights, target = (np.ascontiguousarray(part, np.float64) for part in hand[1:])
         if vertices.shape != weights.shape or target.shape != (3,):
             raise JellysplatError("a hand needs a weight for each vertex, and a target point")
@@ -156,8 +158,10 @@ class ElasticSolver(Solver):
         return Hold(vertices, weights, target, self._plain_volumes, body_weight, speed)
 
     def _walls(self) -> Doubles:
+        if not self.planes:
+            return _NO_WALLS
         rows = [(*np.ravel(normal), height, friction) for normal, height, friction in self.planes]
-        return np.array(rows, np.float64).reshape(len(rows), 5) if rows else _NO_WALLS
+        return np.array(rows, np.float64).reshape(len(rows), 5)
 
     @cached_property
     def _clusters(self) -> Clusters:

@@ -41,10 +41,12 @@ class History(Generic[Record]):
 
     def rewrite(self, change: Callable[[Record], Record]) -> None:
         """Change every state before and after the present one. None is then the saved one."""
+        shift = self._newest_version + 1
         for steps in (self._past, self._future):
             for index, (label, record, version) in enumerate(list(steps)):
-                steps[index] = label, change(record), version
-        self._saved_version = -1
+                steps[index] = label, change(record), version + shift
+        self.version += shift
+        self._newest_version += shift
 
     def seal(self) -> None:
         """End a run of merging edits, as when a slider is let go."""

@@ -34,7 +34,7 @@ def begin() -> None:
     has_python = Path(sys.executable).name.lower().startswith("python")
     if has_python and thread_count() > 1 and awaits_compiling(blend):
         command, null = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-        env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
         with suppress(OSError):
             _running.append(
                 subprocess.Popen(command, stdin=null, stdout=null, stderr=null, env=env)

@@ -178,7 +178,7 @@ def _decode_image(role: str, name: str, data: bytes, most_pixels: int) -> Bytes:
 
 def _coordinates(means: Any) -> Doubles:
     """(3, 65536) sign(x) (exp |x| - 1), for even steps of x. A product stands in for most exps."""
-    lows, highs = (np.array(means[end], np.float64).reshape(3) for end in ("mins", "maxs"))
+    lows, highs = (np.full(3, means[end], np.float64) for end in ("mins", "maxs"))
     coordinates = np.empty((3, 65536))
     for row, low, step in zip(coordinates, lows, (highs - lows) / 65535, strict=True):
         coarse, fine = low + step * 256 * BYTE_VALUES, step * BYTE_VALUES

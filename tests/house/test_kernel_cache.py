@@ -53,6 +53,8 @@ def test_kernels_run_where_no_cache_can_be_written(run, tmp_path):
 
 
 FIRST_PICTURE = """
+import pathlib, sys
+sys.path.append(pathlib.Path("scripts"))
 import numpy as np
 from jellysplat.kernels import create_renderer
 from jellysplat.kernels.cpu.blend import blend

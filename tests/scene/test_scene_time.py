@@ -130,10 +130,12 @@ def test_an_undo_that_ends_a_recording_can_be_redone_and_keeps_the_take(scene):
     scene.remove_body(scene.bodies[0])
     scene.start_recording()
     run(scene, 0.2, 60)
+    being_saved = scene.history.version
     scene.undo()
+    scene.history.mark_saved(being_saved)
     assert (len(scene.bodies), len(scene.takes), scene.dirty) == (1, 1, True)
     scene.redo()
-    assert (len(scene.bodies), len(scene.takes)) == (0, 1)
+    assert (len(scene.bodies), len(scene.takes), scene.dirty) == (0, 1, True)
 
 
 @pytest.mark.parametrize("cage", ["fitted", "box"])

@@ -6,9 +6,18 @@ import numpy as np
 
 from ..splats.arrays import Doubles, Floats, Indices
 from ..splats.jit import inline
-from ..splats.lane_maths import dot, load_vector, plus, spread, store_vector, totals
+from ..splats.lane_maths import (
+    Point,
+    dot,
+    load_vector,
+    plus,
+    point_at,
+    spread,
+    store_vector,
+    totals,
+)
 from ..splats.lanes import WIDTH, broadcast, load, mask_bits, maximum, minimum, sqrt, where
-from .particles import Particles, Point, point
+from .particles import Particles
 
 _HAND_LAG = 0.025
 """Seconds."""
@@ -57,7 +66,7 @@ def take_hold(particles: Particles, hold: Hold, rest: Doubles, shift: Point, she
             raise IndexError("a hand holds a vertex that the cage does not have")
         vertex %= len(rest)
         grip[vertex], start, stop = weight, min(start, vertex), max(stop, vertex + 1)
-        target = plus(target, point(rest, vertex), -weight)
+        target = plus(target, point_at(rest, vertex), -weight)
         mobility += weight * weight * particles.mobilities[vertex]
         volume += float(hold.volumes[vertex])
     strength = _HAND_STRESS * shear * volume ** (2 / 3)
@@ -92,9 +101,9 @@ def clearances(walls: Doubles, rest: Doubles, shift: Point, padded: int) -> Floa
     """
     heights = np.empty((len(walls), padded), np.float32)
     for wall in range(len(walls)):
-        normal = point(walls, wall)
+        normal = point_at(walls, wall)
         for vertex in range(padded):
-            place = plus(point(rest, min(vertex, len(rest) - 1)), shift, 1.0)
+            place = plus(point_at(rest, min(vertex, len(rest) - 1)), shift, 1.0)
             heights[wall, vertex] = dot(normal, place) - walls[wall, 3]
     return heights
 
@@ -103,7 +112,7 @@ def clearances(walls: Doubles, rest: Doubles, shift: Point, padded: int) -> Floa
 def collide(particles: Particles, walls: Doubles, heights: Floats, substep: float) -> None:
     """Stop each vertex at each wall, with Coulomb friction."""
     for wall in range(len(walls)):
-        normal, friction = spread(point(walls, wall)), walls[wall, 4]
+        normal, friction = spread(point_at(walls, wall)), walls[wall, 4]
         for at in range(0, len(particles.grip), WIDTH):
             position = load_vector(particles.displacements, at)
             velocity = load_vector(particles.velocities, at)

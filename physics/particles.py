@@ -11,10 +11,8 @@ import numpy as np
 
 from ..splats.arrays import Doubles, Floats
 from ..splats.jit import inline
-from ..splats.lane_maths import cross, dot, plus
+from ..splats.lane_maths import Point, cross, dot, plus, point_at
 from ..splats.lanes import WIDTH, aligned
-
-Point = tuple[float, float, float]
 
 
 class Particles(NamedTuple):
@@ -53,17 +51,12 @@ class Rows(NamedTuple):
 
 
 @inline
-def point(rows: Doubles, row: int) -> Point:
-    return rows[row, 0], rows[row, 1], rows[row, 2]
-
-
-@inline
 def fill_particles(particles: Particles, rows: Rows) -> tuple[Point, bool]:
     """Returns the common shift, and whether every number is finite."""
     rest, positions, velocities, shares = rows
     shift, total = (0.0, 0.0, 0.0), 0.0
     for vertex in range(len(rest)):
-        moved = plus(point(positions, vertex), point(rest, vertex), -1.0)
+        moved = plus(point_at(positions, vertex), point_at(rest, vertex), -1.0)
         shift = plus(shift, moved, shares[vertex])
     for vertex in range(len(rest)):
         speeds = 0.0
@@ -82,10 +75,10 @@ def fill_spin(particles: Particles, rows: Rows) -> None:
     _, positions, velocities, shares = rows
     centre = momentum = x = y = z = (0.0, 0.0, 0.0)
     for vertex in range(len(shares)):
-        centre = plus(centre, point(positions, vertex), shares[vertex])
+        centre = plus(centre, point_at(positions, vertex), shares[vertex])
     for vertex in range(len(shares)):
-        arm, share = plus(point(positions, vertex), centre, -1.0), shares[vertex]
-        momentum = plus(momentum, cross(arm, point(velocities, vertex)), share)
+        arm, share = plus(point_at(positions, vertex), centre, -1.0), shares[vertex]
+        momentum = plus(momentum, cross(arm, point_at(velocities, vertex)), share)
         x, y = plus(x, arm, -share * arm[0]), plus(y, arm, -share * arm[1])
         z = plus(z, arm, -share * arm[2])
     # These become the inertia's rows, with a little more: a line has none about itself.
@@ -94,7 +87,7 @@ def fill_spin(particles: Particles, rows: Rows) -> None:
     turn = dot(cross(y, z), momentum), dot(cross(z, x), momentum), dot(cross(x, y), momentum)
     turn = plus((0.0, 0.0, 0.0), turn, 1 / dot(x, cross(y, z)))
     for vertex in range(len(shares)):
-        velocity = cross(turn, plus(point(positions, vertex), centre, -1.0))
+        velocity = cross(turn, plus(point_at(positions, vertex), centre, -1.0))
         for axis in range(3):
             particles.spin[axis, vertex] = velocity[axis]
 

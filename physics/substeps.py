@@ -10,12 +10,12 @@ from typing import NamedTuple
 from ..splats.arrays import Doubles
 from ..splats.errors import JellysplatError
 from ..splats.jit import inline, kernel
-from ..splats.lane_maths import Vector, load_vector, plus, spread, store_vector, totals
+from ..splats.lane_maths import Point, Vector, load_vector, plus, spread, store_vector, totals
 from ..splats.lanes import WIDTH, broadcast, load, load_columns, store, store_columns, where
 from .clusters import Blocks
 from .contacts import Hold, apply_pull, clearances, collide, take_hold
 from .forces import MOST_STIFFENING, add_forces
-from .particles import Particles, Point, Rows, fill_particles, fill_spin, read_particles
+from .particles import Particles, Rows, fill_particles, fill_spin, read_particles
 from .solver import STEP
 
 RIPPLE_DAMPING = 0.15

@@ -13,9 +13,7 @@ from ..splats import Binding, Camera, Pose, Splats
 from ..splats.arrays import Doubles, Floats, Indices, Mask
 from ..splats.deform import deformation, deformed_positions
 from ..splats.jit import inline, kernel
-from ..splats.lane_maths import cross, dot, plus, row_times
-
-Triple = tuple[float, float, float]
+from ..splats.lane_maths import Point, cross, dot, plus, point_at, row_times
 
 _SOLID_OPACITY = 0.3
 """Fainter splats count for less than their opacity, so that haze does not pass for a surface."""
@@ -109,16 +107,15 @@ def _lens(camera: Camera) -> _Lens:
 
 
 @inline
-def _row(table: Floats | Doubles, index: int) -> Triple:
-    return np.float64(table[index, 0]), np.float64(table[index, 1]), np.float64(table[index, 2])
-
-
-@inline
-def _seen(lens: _Lens, centre: Triple) -> Triple:
+def _seen(lens: _Lens, centre: Point) -> Point:
     """The slopes x / z and y / z, and the depth z."""
     offset = plus(centre, (lens.position[0], lens.position[1], lens.position[2]), -1.0)
-    depth = dot(_row(lens.axes, 2), offset)
-    return dot(_row(lens.axes, 0), offset) / depth, dot(_row(lens.axes, 1), offset) / depth, depth
+    depth = dot(point_at(lens.axes, 2), offset)
+    return (
+        dot(point_at(lens.axes, 0), offset) / depth,
+        dot(point_at(lens.axes, 1), offset) / depth,
+        depth,
+    )
 
 
 @kernel
@@ -135,7 +132,7 @@ def _mark_touching(
     reach_y = reach * math.hypot(lens.fy, lens.margin * lens.half_height)
     border = lens.sigmas * math.sqrt(lens.blur) + patch.step
     for splat in range(len(centres)):
-        x, y, depth = _seen(lens, _row(centres, splat))
+        x, y, depth = _seen(lens, point_at(centres, splat))
         size = max(scales[splat, 0], scales[splat, 1], scales[splat, 2]) / depth
         touching[splat] = (
             (depth > 0)
@@ -145,14 +142,14 @@ def _mark_touching(
 
 
 @inline
-def _spread(
-    direction: Triple, splat: int, scales: Floats, wxyz: Floats, gradients: Floats
-) -> Triple:
+def _spread(direction: Point, splat: int, scales: Floats, wxyz: Floats, gradients: Floats) -> Point:
     """S Rᵀ Jᵀ d: dot products of these are the splat's covariances between directions."""
     if len(gradients):
         gradient = gradients[splat]
-        direction = row_times(direction, (_row(gradient, 0), _row(gradient, 1), _row(gradient, 2)))
-    axis = _row(wxyz[:, 1:], splat)
+        direction = row_times(
+            direction, (point_at(gradient, 0), point_at(gradient, 1), point_at(gradient, 2))
+        )
+    axis = point_at(wxyz[:, 1:], splat)
     across = cross(direction, axis)
     x, y, z = plus(plus(direction, across, 2.0 * wxyz[splat, 0]), cross(across, axis), 2.0)
     return x * scales[splat, 0], y * scales[splat, 1], z * scales[splat, 2]
@@ -175,10 +172,10 @@ def _project(
         lens.margin * lens.half_height / lens.fy,
     )
     for splat in range(len(centres)):
-        x, y, depth = _seen(lens, _row(centres, splat))
-        forward = _spread(_row(lens.axes, 2), splat, scales, wxyz, gradients)
-        right = _spread(_row(lens.axes, 0), splat, scales, wxyz, gradients)
-        down = _spread(_row(lens.axes, 1), splat, scales, wxyz, gradients)
+        x, y, depth = _seen(lens, point_at(centres, splat))
+        forward = _spread(point_at(lens.axes, 2), splat, scales, wxyz, gradients)
+        right = _spread(point_at(lens.axes, 0), splat, scales, wxyz, gradients)
+        down = _spread(point_at(lens.axes, 1), splat, scales, wxyz, gradients)
         right = plus(right, forward, -min(max(x, -limit_x), limit_x))
         down = plus(down, forward, -min(max(y, -limit_y), limit_y))
         zoom_x, zoom_y = lens.fx / depth, lens.fy / depth
@@ -214,8 +211,8 @@ def _march(
 ) -> None:
     """`light` holds what is left at each point: with haze discounted, and as it is drawn."""
     for splat in order:
-        x, y, depth = _row(footprints, splat)
-        xx, xy, yy = _row(footprints[:, 4:], splat)
+        x, y, depth = point_at(footprints, splat)
+        xx, xy, yy = point_at(footprints[:, 4:], splat)
         opacity, inverse = footprints[splat, 3], 1 / (xx * yy - xy * xy)
         solidity = min(opacity / _SOLID_OPACITY, 1.0)
         for row in _span(y, sigmas * math.sqrt(yy), patch.top, patch.step, patch.rows):

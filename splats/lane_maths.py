@@ -1,6 +1,8 @@
 """Small vector and transcendental helpers. They work on `Lanes`; the first four on floats too."""
 
-from .arrays import Floats
+import numpy as np
+
+from .arrays import Doubles, Floats
 from .jit import inline
 from .lanes import (
     Lanes,
@@ -17,6 +19,7 @@ from .lanes import (
     total,
 )
 
+Point = tuple[float, float, float]
 Vector = tuple[Lanes, Lanes, Lanes]
 Matrix = tuple[Vector, Vector, Vector]
 """Three rows."""
@@ -47,7 +50,13 @@ def row_times(row: Vector, m: Matrix) -> Vector:
 
 
 @inline
-def spread(point: tuple[float, float, float]) -> Vector:
+def point_at(table: Floats | Doubles, row: int) -> Point:
+    """The first three columns, in double precision."""
+    return np.float64(table[row, 0]), np.float64(table[row, 1]), np.float64(table[row, 2])
+
+
+@inline
+def spread(point: Point) -> Vector:
     return broadcast(point[0]), broadcast(point[1]), broadcast(point[2])
 
 

@@ -23,7 +23,7 @@ def thread_count() -> int:
 def on_threads(work: Callable[[int], object], count: int) -> None:
     """Call `work(0)` here and `work(1)` to `work(count - 1)` beside it, and wait for them all.
 
-    Each call has its workers to itself, so calls nest, and a frame never queues behind a load.
+    Each call has its workers to itself, so calls nest, and none queues behind another.
     """
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
     idle = _idle_workers(os.getpid())

@@ -17,7 +17,7 @@ from .input import Point
 from .marks import Mark, diamond, disc
 
 PICK_RADIUS = 11
-_TEXELS_A_ROW = 1024  # As in lines.vert.glsl.
+_TEXELS_A_ROW = 1024
 _LIT_HANDLE = (1, 0.96, 0.75, 1)
 _GLOW = (*style.HANDLE_COLOUR[:3], 0.3)
 

@@ -57,9 +57,7 @@ def empty_bins(pool: Indices, threads: int, size: tuple[int, int], shifts: tuple
 @kernel
 def list_lengths(bins: Bins) -> Indices:
     ends, pages = bins.ends, bins.pages
-    lengths = np.empty(pages.shape[1], np.int64)
-    for tile in range(len(lengths)):
-        lengths[tile] = 0
+    lengths = np.zeros(pages.shape[1], np.int64)
     for thread in range(len(pages)):
         for tile in range(len(lengths)):
             unused = -ends[thread, tile] & (PAGE - 1)

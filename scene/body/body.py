@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...physics import PRESETS, STEP
 from ...splats import UNBOUND, Binding, JellysplatError, Pose, Splats
 from ...splats.arrays import Doubles, Floats, Indices, Ints, Mask
+from ..view.orbit import vector
 from .anatomy import DEFAULT_RESOLUTION, Anatomy
 from .facing import compile_facing
 from .motion import DEFAULT_STIFFNESS, GRAVITY, Motion, compile_solver
@@ -276,11 +277,8 @@ class Body:
         self.positions: Floats = placed(solved, self._motion.rest, self.cage.vertices, self.size)
         """(v, 3); a new array after each change."""
 
-    def _standard(self, vector: ArrayLike) -> Doubles:
-        vector = np.asarray(vector, np.float64)
-        if vector.shape != (3,) or not all(map(math.isfinite, vector.tolist())):
-            raise JellysplatError("a point or a velocity is three finite numbers")
-        return vector / self.size
+    def _standard(self, values: ArrayLike) -> Doubles:
+        return np.array(vector(values, "a point or a velocity")) / self.size
 
     def _reach(self, radius: float | None) -> float:
         return _FINGER if radius is None else _finite("radius", radius) / self.size

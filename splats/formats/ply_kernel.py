@@ -10,7 +10,7 @@ from ..jit import inline, kernel
 from ..lanes import WIDTH, load, mask_bits, store_triples
 from ..splats import Splats
 from .blocks import SMALLEST_SQUARED_NORM
-from .packing import LARGEST_LOG
+from .packing import LARGEST_LOG, sigmoid
 from .ply_columns import ShOrder
 
 
@@ -22,7 +22,7 @@ def decode_matrix(matrix: Floats, columns: NDArray[np.uint32], order: ShOrder, o
     _decode(matrix, columns, order, out.positions, out.scales, out.wxyz, out.opacities, sh, usable)
     # NumPy's exponential is a vector loop, and Numba's is not.
     np.exp(out.scales, out=out.scales)
-    np.divide(1, 1 + np.exp(-out.opacities), out=out.opacities)
+    out.opacities[:] = sigmoid(out.opacities)
     return usable
 
 

@@ -21,7 +21,10 @@ vec2 on_screen(vec3 point, vec3 other) {
     return focal * point.xy / point.z + 0.5 * size;
 }
 
-vec4 end_at(int vertex) { return texelFetch(ends, ivec2(vertex & 1023, vertex >> 10), 0); }
+vec4 end_at(int vertex) {
+    int width = textureSize(ends, 0).x;
+    return texelFetch(ends, ivec2(vertex % width, vertex / width), 0);
+}
 
 void main() {
     vec4 start = end_at(line.x), end = end_at(line.y);

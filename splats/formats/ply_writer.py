@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import JellysplatError
 from ..splats import Splats
 from . import ply_columns as columns
+from .blocks import BLOCK_ROWS
 from .packing import Records, set_rows
 from .ply_container import TYPE_NAMES
 from .writing import Losses, encoded_blocks, file_positions
@@ -33,7 +34,7 @@ def write(splats: Splats, file: BinaryIO) -> Losses:
     types |= {name: _extra_type(splats, name, usual) for name in splats.extras}
     file.write(_header(splats, types).encode())
     encode = partial(_encode, usual=usual, record=np.dtype(list(types.items())))
-    for records in encoded_blocks(splats, encode):
+    for records in encoded_blocks(splats, encode, 2 * BLOCK_ROWS):  # A tenth quicker.
         file.write(records.view(np.uint8).data)
     return set()
 

@@ -11,7 +11,7 @@ from ..arrays import Bytes, Floats
 from ..errors import JellysplatError
 from ..sh import SH_C0
 from ..splats import Splats
-from .blocks import SMALLEST_SQUARED_NORM, Result, row_blocks, threaded_map
+from .blocks import BLOCK_ROWS, SMALLEST_SQUARED_NORM, Result, row_blocks, threaded_map
 from .origins import sample
 
 Losses = set[str]
@@ -21,7 +21,9 @@ _USUAL_BITS = 12
 _MOST_BITS = 24
 
 
-def encoded_blocks(splats: Splats, encode: Callable[[Splats], Result]) -> Iterator[Result]:
+def encoded_blocks(
+    splats: Splats, encode: Callable[[Splats], Result], block_rows: int = BLOCK_ROWS
+) -> Iterator[Result]:
     """`encode` of each block, in order, computed on all cores. Only sound blocks reach it."""
 
     def check_and_encode(rows: slice) -> Result:
@@ -33,7 +35,7 @@ def encoded_blocks(splats: Splats, encode: Callable[[Splats], Result]) -> Iterat
             raise JellysplatError("the scene has a rotation of zero")
         return encode(block)
 
-    return threaded_map(check_and_encode, row_blocks(len(splats)))
+    return threaded_map(check_and_encode, row_blocks(len(splats), block_rows))
 
 
 def _check_finite(values: ArrayLike, name: str) -> None:
